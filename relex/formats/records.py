@@ -1,0 +1,107 @@
+"""What a reader takes and gives: an input file in; documents and rejects out."""
+
+import bz2
+import gzip
+import io
+import lzma
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import IO, Any, Literal
+
+from backports import zstd
+
+from .. import limits
+from ..documents import Document, Place
+from ..errors import RelexError
+
+_OPENERS: dict[str, Callable[..., Any]] = {
+    "gz": gzip.open,
+    "bz2": bz2.open,
+    "xz": lzma.open,
+    "zst": zstd.open,
+}
+DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError)
+
+
+@dataclass(frozen=True, slots=True)
+class Reject:
+    """Something that was left out, with the reason.
+
+    A `document` is lost whole. For the other kinds the document is kept. A `relation` is a faulty
+    gold label, which stops training; a `label` is one that its corpus is known to leave unusable.
+    """
+
+    kind: Literal["document", "mention", "pair", "relation", "label", "line", "file"]
+    place: Place
+    reason: str
+    doc_id: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.reason}"
+
+
+Record = Document | Reject
+
+
+def plain_name(name: str) -> str:
+    """Return a file's name without its compression suffix."""
+    stem, _, suffix = name.rpartition(".")
+    return stem if suffix.lower() in _OPENERS else name
+
+
+@dataclass(frozen=True, slots=True)
+class InputFile:
+    """A file at the local `path`, which the user knows as `name`.
+
+    `companions` are the files that hold its annotations, in formats that keep them apart.
+    """
+
+    name: str
+    path: str
+    companions: tuple["InputFile", ...] = ()
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """Lend the decompressed bytes."""
+        opener = _OPENERS.get(self.name.rpartition(".")[2].lower(), open)
+        try:
+            with opener(self.path, "rb") as stream:
+                yield stream
+        except UnicodeDecodeError as error:
+            raise RelexError(f"{self.name} is not UTF-8 text. Save it as UTF-8.") from error
+        except DAMAGE as error:
+            raise RelexError(
+                f"{self.name} is truncated or unreadable: {error}\nFetch or copy it again."
+            ) from error
+
+    def lines(self) -> Iterator[tuple[Place, str]]:
+        """Yield each line with its place and without its line break."""
+        with self.open() as stream, io.TextIOWrapper(stream, encoding="utf-8-sig") as text:
+            for number, line in enumerate(
+                iter(lambda: text.readline(limits.LINE_CHARACTERS), ""), 1
+            ):
+                place = Place(self.name, number)
+                if len(line) == limits.LINE_CHARACTERS:
+                    raise RelexError(
+                        f"{place}: the line reaches the limit of {limits.LINE_CHARACTERS:,} "
+                        "characters. Write one record to a line."
+                    )
+                # Files that were joined with `cat` have byte order marks in the middle.
+                yield place, line.removesuffix("\n").removeprefix("\ufeff")
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    """A reader, and how to know its files.
+
+    `recognises` gets the lower-case plain name and the first text. `metric` is the one that its
+    corpus is scored with. With `implicit_labels`, a document cannot say whether it is labelled, so
+    a file that holds no relation at all counts as unlabelled.
+    """
+
+    read: Callable[[InputFile], Iterator[Record]]
+    recognises: Callable[[str, str], bool]
+    metric: str = "micro"
+    implicit_labels: bool = False

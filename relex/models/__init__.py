@@ -1,0 +1,1 @@
+"""Architectures, the ensemble with its vote, and the model folder."""

@@ -1,0 +1,1 @@
+"""The held-out split, sampling and the one training loop."""

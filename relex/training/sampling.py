@@ -1,0 +1,31 @@
+"""An epoch's batches, with negative under-sampling."""
+
+import numpy as np
+
+from ..models.vocabulary import Ints
+from .dataset import Split
+
+_SORTED_BATCHES = 8
+_MIN_EPOCH_BATCHES = 16
+
+
+def under_sample(split: Split, keep_negatives: float, random: np.random.Generator) -> Ints:
+    """Return all positive pairs and, where negatives are the majority, a random share of those."""
+    negative = split.targets[:, 0]
+    share = keep_negatives if negative.mean() > 0.5 else 1.0
+    return np.flatnonzero(~negative | (random.random(len(negative)) < share))
+
+
+def epoch_batches(
+    split: Split, batch_size: int, keep_negatives: float, random: np.random.Generator
+) -> list[Ints]:
+    """Return shuffled batches of pairs of like length. A small set is gone through repeatedly."""
+    examples = split.examples
+    lengths = np.maximum.reduceat(examples.features.lengths[examples.rows], examples.starts)
+    batches: list[Ints] = []
+    while len(batches) < _MIN_EPOCH_BATCHES:
+        pairs = random.permutation(under_sample(split, keep_negatives, random))
+        for pool in np.array_split(pairs, -(-len(pairs) // (_SORTED_BATCHES * batch_size))):
+            by_length = pool[np.argsort(lengths[pool], kind="stable")]
+            batches += np.array_split(by_length, -(-len(pool) // batch_size))
+    return [batches[i] for i in random.permutation(len(batches))]

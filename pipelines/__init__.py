@@ -1,0 +1,1 @@
+"""What runs where: Beam stages, Ray Train, job files and the command line."""

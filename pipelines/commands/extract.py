@@ -1,0 +1,178 @@
+"""`relex extract`: documents to a published release."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from itertools import chain, islice
+
+import relex
+from relex import storage, tables
+from relex.errors import RelexError, UsageError
+from relex.hashing import digest
+from relex.models.folder import ModelInfo
+from relex.models.vectors import find_vectors
+from relex.parsing import find_same_parser
+from relex.shards.duplicates import Superseded, settle
+from relex.shards.parse import ParseJob
+from relex.shards.sources import ParsedFolder, Parsing, Source, total
+from relex.shards.vote import PublishJob, VoteJob, Voter
+from relex.store import Release, Store
+from relex.task import require_mentions
+
+from ..ingest import Inputs, count_input, flatten, live_shards, read_rejects, require_parser
+from ..options import ExtractOptions
+from ..runner import Runner, Steps
+from ..terminal import print_summary
+from .predict import print_relations
+
+_SHARDS_IN_A_FILE = 2000
+_GOLD_REJECTS = ("relation", "label")  # Gold relations play no part in extraction.
+
+Votes = list[tuple[str, tuple[int, ...]]]
+
+
+def run(options: ExtractOptions) -> None:
+    if options.limit is None and options.out is not None:
+        print_summary(*extract(options, options.out))
+        return
+    model = relex.load(options.model, options.parser, options.vote)
+    every = chain.from_iterable(relex.read(path, options.format) for path in options.inputs)
+    documents = list(islice(every, options.limit))
+    relations = list(model.extract(documents))
+    print_relations(relations)
+    print_summary(
+        {"documents": len(documents), "relations": len(relations)},
+        "This is a preview. Nothing was published.",
+    )
+
+
+def extract(options: ExtractOptions, out: str) -> tuple[dict[str, int], str]:
+    """Publish a release if anything is new. Return the counts and a line that says where it is."""
+    info, store = ModelInfo.load(options.model), Store(out)
+    if storage.exists(f"{out}/{ParsedFolder.NAME}"):
+        raise UsageError(
+            f"{out} holds the output of `relex parse`. Give the store a folder of its own."
+        )
+    inputs = Inputs(options.inputs, options.format, out)
+    if not options.append and not options.replace:
+        store.require_inputs(inputs.files)
+    voter = Voter(options.model, info.digest, options.vote or info.vote)
+
+    with Runner(options.cores) as runner:
+        given = flatten(inputs.ingest(runner))
+        require_parser(info.parser, given)
+        require_mentions(total(source.mention_types for source in given), info.task.type_pairs)
+        sources = store.plan_sources(
+            [source.copy_to(out) if source.parsing else source for source in given], options.append
+        )
+        info.task.require_pairs(sum(source.without_pairs for source in sources))
+        superseded = settle(sources, options.on_duplicate, compare_labels=False)
+        counts = count_input(sources, superseded, ignore=_GOLD_REJECTS)
+        _refuse_shrinking(store, counts, options.allow_shrink)
+
+        votes, missing = _plan(sources, superseded, info, voter, options.parser, f"{out}/cache")
+        key = digest(
+            [(path.removeprefix(out), skip) for path, skip in votes],
+            [(source.key, source.generation) for source in sources],
+        )
+        if store.latest and store.latest.key == key:
+            return (
+                store.latest.counts,
+                f"Nothing is new, so nothing was published. Release: {store.folder}",
+            )
+        if missing:
+            find_vectors(options.model, info.vectors)  # once, before the workers need them
+        runner.run("Extracting from shards", ["Parse", "Vote"], missing)
+
+        pointer = store.next_pointer()
+        folder = f"{out}/{pointer.release}"
+        parts = {
+            f"relations/part-{number:05}.parquet": tuple(votes[start : start + _SHARDS_IN_A_FILE])
+            for number, start in enumerate(range(0, len(votes), _SHARDS_IN_A_FILE))
+        }
+        try:
+            runner.run(
+                "Publishing",
+                ["Publish"],
+                [(PublishJob(part, f"{folder}/{name}"),) for name, part in parts.items()],
+            )
+            _write_rejects(sources, f"{folder}/rejects/part-00000.parquet")
+        except BaseException:
+            storage.delete_folder(folder)
+            raise
+
+    counts |= total(tables.read_notes(f"{folder}/{name}")["counts"] for name in parts)
+    release = Release(
+        key=key,
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        model={
+            "path": options.model,
+            "digest": info.digest,
+            "arch": info.arch,
+            "members": len(info.members),
+        },
+        parser=info.parser.identity,
+        settings={"vote": voter.vote, "on_duplicate": options.on_duplicate},
+        counts=counts,
+        relations=list(parts),
+        sources=sources,
+    )
+    store.publish(pointer, release)
+    return counts | {
+        "shards": len(votes),
+        "shards_reused": len(votes) - len(missing),
+    }, f"Release: {folder}"
+
+
+def _plan(
+    sources: Sequence[Source],
+    superseded: Superseded,
+    info: ModelInfo,
+    voter: Voter,
+    parser: str | None,
+    cache: str,
+) -> tuple[Votes, list[Steps]]:
+    """Return the voted shards that the release needs, and the steps that make the missing ones."""
+    present = storage.files(cache)
+    parsing = Parsing(parser=info.parser, type_pairs=tuple(sorted(info.task.type_pairs)))
+    votes, missing = [], list[tuple[ParseJob | None, VoteJob]]()
+    for source, number, skip in live_shards(sources, superseded):
+        parse = ParseJob(source.shard_path(number), parsing, cache)
+        earlier = source.parsing
+        ready = (
+            earlier is not None
+            and earlier.parser.identity == info.parser.identity
+            and earlier.covers(parsing.type_pairs)
+        )
+        vote = VoteJob(parse.shard if ready else parse.path, voter, cache)
+        votes.append((vote.path, skip))
+        if vote.path not in present:
+            missing.append((None if ready or parse.path in present else parse, vote))
+    if parser or any(parse for parse, _ in missing):
+        # This fetches the parser's model if need be, before any worker starts on it.
+        found = Parsing(parser=find_same_parser(info.parser, parser), type_pairs=parsing.type_pairs)
+        missing = [(parse and replace(parse, parsing=found), vote) for parse, vote in missing]
+    return votes, list(missing)
+
+
+def _refuse_shrinking(store: Store, counts: dict[str, int], allowed: bool) -> None:
+    lost = sum(counts[f"documents_{fate}"] for fate in ("superseded", "deleted", "rejected"))
+    now, before = (
+        counts["documents_read"] - lost,
+        store.latest.counts["documents_extracted"] if store.latest else 0,
+    )
+    if now < 0.8 * before and not allowed:
+        raise RelexError(
+            f"The last release in {store.root} has {before:,} documents, and this one would have "
+            f"{now:,}. If that is meant, give --allow-shrink."
+        )
+
+
+def _write_rejects(sources: Sequence[Source], path: str) -> None:
+    kinds = [
+        kind for kind in total(source.rejects for source in sources) if kind not in _GOLD_REJECTS
+    ]
+    rejects = read_rejects(sources, kinds)
+    with tables.writing(path, tables.REJECTS) as writer:
+        while batch := list(islice(rejects, 50_000)):
+            writer.write_table(tables.from_rows(batch, tables.REJECTS))

@@ -1,0 +1,67 @@
+"""`relex predict`: the relations in one text with tagged mentions."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+import orjson
+
+import relex
+from relex.documents import Document
+from relex.errors import UsageError
+from relex.findings import FoundRelation
+from relex.formats.tagged import untag
+from relex.models.folder import ModelInfo
+from relex.task import Task
+
+from ..options import PredictOptions
+from ..terminal import printable
+
+
+def run(options: PredictOptions) -> None:
+    document = _document(options.text, ModelInfo.load(options.model).task)
+    relations = list(relex.load(options.model, options.parser, options.vote).extract([document]))
+    if options.as_json:
+        for relation in relations:
+            print(orjson.dumps(relation).decode())
+    elif relations:
+        print_relations(relations)
+    else:
+        print("No relation found.")
+
+
+def _document(tagged: str, task: Task) -> Document:
+    """Tags are the model's types in any letter case, or <e1> and <e2> if it has only one type."""
+    types = {name.lower(): name for name in task.entity_types}
+    first, second = min(task.type_pairs)
+    example = (
+        f"Tag each mention with its type: <{first}>this</{first}> and <{second}>that</{second}>."
+    )
+    if len(types) == 1:
+        types = dict.fromkeys(("e1", "e2"), first) | types
+    try:
+        text, tags = untag(tagged, f"(?i:{'|'.join(map(re.escape, types))})")
+    except ValueError as error:
+        raise UsageError(f"In the text, {error}. {example}") from error
+    if len(tags) < 2:
+        raise UsageError(
+            f"The text has fewer than two mentions of the types {', '.join(task.entity_types)}. {example}"
+        )
+    mentions = tuple(replace(tag, type=types[tag.type.lower()]) for tag in tags)
+    # Two tags leave no doubt about which pair is meant.
+    pairs = ((mentions[0].id, mentions[1].id),) if len(mentions) == 2 else None
+    return Document("text", text, mentions, pairs=pairs)
+
+
+def print_relations(relations: Iterable[FoundRelation]) -> None:
+    for found in relations:
+        arrow = f"{'<' if found.symmetric else ''}-[{found.type}]->"
+        support = (
+            f"rule {found.rule}"
+            if found.rule
+            else f"score {found.score:.2f}, {found.votes}/{found.members} votes"
+        )
+        print(printable(f"{found.head_text} {arrow} {found.tail_text}  ({support})"))
+        print(printable(f"    {found.doc_id}: {found.evidence}"))
+        if found.path:
+            print(printable(f"    path: {found.path}"))

@@ -24,6 +24,9 @@ COMMANDS = {
     "train": Command("TrainOptions", "Fit an ensemble on labelled documents, parsed or not."),
     "extract": Command("ExtractOptions", "Find relations and publish them as a release."),
     "evaluate": Command("EvaluateOptions", "Score a release against gold relations."),
+    "run": Command("JobOptions", "Run the steps of a job file, skipping what is up to date."),
+    "stats": Command("StatsOptions", "Describe a labelled corpus: labels, negatives, paths."),
+    "ablate": Command("AblateOptions", "Measure what each part of MASS is worth on a corpus."),
     "predict": Command(
         "PredictOptions",
         "Find the relations in one text.\n\nTag each mention with its type:\n\n"

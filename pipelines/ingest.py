@@ -76,13 +76,13 @@ def flatten(sources: dict[str, list[Source]]) -> list[Source]:
 
 def live_shards(
     sources: Sequence[Source], superseded: Superseded
-) -> Iterator[tuple[Source, int, tuple[int, ...]]]:
-    """Yield each shard that has documents left: its source, its number and its superseded rows."""
+) -> Iterator[tuple[int, Source, int, tuple[int, ...]]]:
+    """For each shard with documents left: source number, source, shard number, superseded rows."""
     for position, source in enumerate(sources):
         for number, size in enumerate(source.sizes):
             skip = superseded.get((position, number), ())
             if len(skip) < size:
-                yield source, number, skip
+                yield position, source, number, skip
 
 
 def choose_parser(spec: str | None, sources: Sequence[Source]) -> ParserId:

@@ -1,12 +1,12 @@
-"""Labelled input for training: read, checked, parsed where it is not yet, and split."""
+"""Labelled input: read, checked, and parsed where it is not yet."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
 
 from relex import storage, tables
 from relex.documents import Place
-from relex.errors import RelexError
+from relex.errors import RelexError, UsageError
 from relex.hashing import digest
 from relex.parsing import ParserId, find_same_parser
 from relex.parsing.trees import ParsedDocument
@@ -15,114 +15,105 @@ from relex.shards.parse import ParseJob
 from relex.shards.rows import read_shard
 from relex.shards.sources import Parsing, Source, total
 from relex.task import Task, infer_task, require_mentions
-from relex.training.split import held_out_ids
 
 from .ingest import Inputs, choose_parser, count_input, describe, flatten, live_shards, read_rejects
-from .options import FitOptions
+from .options import LabelledOptions
 from .runner import Runner
 
 
 @dataclass(frozen=True)
 class Labelled:
-    """`key` is a hash of the documents and their parses."""
+    """Documents by their role. The role `test` plays no part in `task`, `counts` and `key`.
+
+    `key` is a hash of the documents and their parser.
+    """
 
     task: Task
     parser: ParserId
-    train: list[ParsedDocument]
-    dev: list[ParsedDocument]
+    documents: dict[str, list[ParsedDocument]]
+    formats: set[str]
     counts: dict[str, int]
     key: str
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Shard:
+    role: str
     source: Source
     path: str
     skip: tuple[int, ...]
-    dev: bool
+    documents: list[ParsedDocument] = field(default_factory=list)
 
-    def read(self) -> list[ParsedDocument]:
-        return [parsed for row, parsed in read_shard(self.path) if row not in self.skip]
+    def load(self, path: str) -> None:
+        self.documents = [parsed for row, parsed in read_shard(path) if row not in self.skip]
 
 
-def load_labelled(options: FitOptions, held_out: float, cache: str) -> Labelled:
-    if both := set(options.inputs) & set(options.dev):
-        raise RelexError(f"{min(both)} is given both for training and as --dev.")
-    inputs = Inputs([*options.inputs, *options.dev], options.format, cache)
+def load_labelled(
+    options: LabelledOptions, roles: Mapping[str, Sequence[str]], cache: str
+) -> Labelled:
+    """Read the inputs of each role. Ids need to be unique only within one input."""
+    role_of: dict[str, str] = {}
+    for role, arguments in roles.items():
+        for argument in arguments:
+            if role_of.setdefault(argument, role) != role:
+                raise UsageError(
+                    f"{argument} is given both as {role_of[argument]} and as {role} data."
+                )
+    inputs = Inputs(list(role_of), options.format, cache)
     with Runner(options.cores) as runner:
         by_argument = inputs.ingest(runner)
         sources = flatten(by_argument)
         _require_labels(sources)
         shards, counts = [], []
-        # Ids need to be unique only within one input. `relex parse` has settled its own.
         for argument, own in by_argument.items():
+            role = role_of[argument]
             superseded = (
                 {} if own[0].parsing else settle(own, options.on_duplicate, compare_labels=True)
             )
-            counts.append(count_input(own, superseded))
+            counted = count_input(own, superseded)
+            counts += [counted] if role != "test" else []
             shards += [
-                _Shard(source, source.shard_path(number), skip, argument in options.dev)
-                for source, number, skip in live_shards(own, superseded)
+                _Shard(role, source, source.shard_path(number), skip)
+                for _, source, number, skip in live_shards(own, superseded)
             ]
-        documents = [shard.read() for shard in shards]
+        for shard in shards:
+            shard.load(shard.path)
+        seen = [shard for shard in shards if shard.role != "test"]
         task = options.task or infer_task(
-            [parsed.document for part in documents for parsed in part], options.symmetric
+            [p.document for shard in seen for p in shard.documents], options.symmetric
         )
         require_mentions(total(source.mention_types for source in sources), task.type_pairs)
-
         parser = choose_parser(options.parser, sources)
-        raw = [
-            i
-            for i, s in enumerate(shards)
-            if not (s.source.parsing and s.source.parsing.covers(task.type_pairs))
-        ]
-        if raw:
-            parsing = Parsing(
-                parser=find_same_parser(parser), type_pairs=tuple(sorted(task.type_pairs))
-            )
-            jobs = {i: ParseJob(shards[i].path, parsing, f"{cache}/parsed") for i in raw}
-            runner.run(
-                "Parsing shards",
-                ["Parse"],
-                [(job,) for job in jobs.values() if not storage.exists(job.path)],
-            )
-            for i, job in jobs.items():
-                documents[i] = replace(shards[i], path=job.path).read()
+        _parse(shards, task, parser, runner, f"{cache}/parsed")
 
-    train, dev = (
-        [
-            parsed
-            for shard, part in zip(shards, documents, strict=True)
-            if shard.dev == side
-            for parsed in part
-        ]
-        for side in (False, True)
-    )
-    if dev:
-        held = {(parsed.document.id, parsed.document.text) for parsed in dev}
-        kept = [
-            parsed for parsed in train if (parsed.document.id, parsed.document.text) not in held
-        ]
-        counts.append({"documents_superseded": len(train) - len(kept)})
-        train = kept
-    else:
-        ids = held_out_ids([parsed.document for parsed in train], held_out)
-        train, dev = (
-            [parsed for parsed in train if (parsed.document.id in ids) == side]
-            for side in (False, True)
-        )
-    key = digest(
-        parser.identity,
-        [(shard.path.rpartition("/")[2], shard.skip, shard.dev) for shard in shards],
-    )
     return Labelled(
         task,
         parser,
-        train,
-        dev,
+        {
+            role: [p for shard in shards if shard.role == role for p in shard.documents]
+            for role in roles
+        },
+        {name for source in sources for name in source.formats},
         {name: count for name, count in total(counts).items() if count},
-        key,
+        digest(parser.identity, [(s.role, s.path.rpartition("/")[2], s.skip) for s in seen]),
     )
+
+
+def _parse(
+    shards: Sequence[_Shard], task: Task, parser: ParserId, runner: Runner, root: str
+) -> None:
+    """Parse the shards that lack trees for some of the task's pairs."""
+    raw = [s for s in shards if not (s.source.parsing and s.source.parsing.covers(task.type_pairs))]
+    if raw:
+        parsing = Parsing(
+            parser=find_same_parser(parser), type_pairs=tuple(sorted(task.type_pairs))
+        )
+        jobs = [ParseJob(shard.path, parsing, root) for shard in raw]
+        runner.run(
+            "Parsing shards", ["Parse"], [(job,) for job in jobs if not storage.exists(job.path)]
+        )
+        for shard, job in zip(raw, jobs, strict=True):
+            shard.load(job.path)
 
 
 def _require_labels(sources: Sequence[Source]) -> None:

@@ -17,7 +17,7 @@ from pydantic import (
 
 from relex import storage
 from relex.errors import UsageError, explain
-from relex.models.settings import SETTINGS, Vote, make_settings
+from relex.models.settings import ABLATIONS, SETTINGS, Vote, make_settings
 from relex.task import Task, TypePair, type_pair
 
 
@@ -56,6 +56,12 @@ def _type_pair(value: str) -> TypePair:
     return type_pair(first, second)
 
 
+def _picture(path: str) -> str:
+    if not path.lower().endswith((".png", ".svg", ".pdf")):
+        raise ValueError(f"{path} must end in .png, .svg or .pdf")
+    return path
+
+
 def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
@@ -68,8 +74,11 @@ Path = Annotated[str, AfterValidator(_absolute)]
 Folder = Annotated[Path, AfterValidator(_folder)]
 Paths = Annotated[list[Path], BeforeValidator(_listed)]
 Names = Annotated[list[str], BeforeValidator(_listed)]
+Count = Annotated[int, Field(ge=1, le=1000)]
 Resource = Annotated[str, AfterValidator(_resource)]
 ParserSpec = Annotated[str, AfterValidator(_parser), AfterValidator(_resource)]
+
+_METRIC_HELP = "micro, macro or a corpus's official one. [default: by the gold format]"
 
 
 def option(default: Any, help_: str, metavar: str | None = None, **hints: Any) -> Any:
@@ -119,23 +128,41 @@ class ParseOptions(RunOptions, frozen=True):
     )
 
 
-class FitOptions(RunOptions, frozen=True):
-    dev: Paths = option(
-        [], "Documents for early stopping. [default: a tenth of the input, held out]", "INPUT"
+class LabelledOptions(RunOptions, frozen=True):
+    symmetric: Names = option([], "A relation type that has no direction. Repeatable.", "TYPE")
+    task: Task | None = None  # in job files only
+
+
+class StatsOptions(LabelledOptions, frozen=True):
+    test: Paths = option([], "Test documents, to describe beside the others.", "INPUT")
+    plot: Annotated[Path, AfterValidator(_picture)] | None = option(
+        None, "Draw the shares in a .png, .svg or .pdf file.", "FILE"
     )
-    arch: str = option("mass", f"The architecture: {', '.join(SETTINGS)}.", "NAME")
+    as_json: bool = option(False, "Print JSON.", name="json")
+
+
+class FitOptions(LabelledOptions, frozen=True):
+    dev: Paths = option(
+        [], "Documents for early stopping. [default: a share of the input]", "INPUT"
+    )
     seed: Annotated[int, Field(ge=0, lt=2**63)] = option(0, "Fixes the result.", "N")
     vectors: Resource | None = option(
         None, "Word vectors: a fastText or word2vec file, or spacy:NAME. [default: spaCy's]", "FILE"
     )
-    symmetric: Names = option([], "A relation type that has no direction. Repeatable.", "TYPE")
     set: dict[str, Any] = option(
         {}, "Change one of the architecture's settings. Repeatable.", "KEY=VALUE"
     )
     ray_address: str | None = option(
         None, "A running Ray to train on. [default: start a local one]", "ADDRESS"
     )
-    task: Task | None = None  # in job files only
+
+
+class TrainOptions(FitOptions, frozen=True):
+    out: Folder = option(..., "The folder for the model.", "MODEL")
+    arch: str = option("mass", f"The architecture: {', '.join(SETTINGS)}.", "NAME")
+    members: Count = option(5, "Members of the ensemble.", "N")
+    vote: Vote = option("majority", "Strict majority, or probabilities weighted by dev F1.")
+    overwrite: bool = option(False, "Replace the model that is there.")
 
     @model_validator(mode="after")
     def _settings_exist(self) -> Self:
@@ -143,18 +170,29 @@ class FitOptions(RunOptions, frozen=True):
         return self
 
 
-class TrainOptions(FitOptions, frozen=True):
-    out: Folder = option(..., "The folder for the model.", "MODEL")
-    members: Annotated[int, Field(ge=1, le=1000)] = option(5, "Members of the ensemble.", "N")
-    vote: Vote = option(
-        "majority", "Strict majority, or the sum of probabilities weighted by dev F1."
+class AblateOptions(FitOptions, frozen=True):
+    out: Folder = option(..., "The folder for the table, the plot and each variant's model.", "DIR")
+    test: Paths = option([], "Documents to score on. [default: the held-out ones]", "INPUT")
+    seeds: Count = option(3, "Runs of each variant.", "N")
+    variant: Names = option(
+        [], f"One of {', '.join(ABLATIONS)}. Repeatable. [default: all]", "NAME"
     )
-    overwrite: bool = option(False, "Replace the model that is there.")
+    metric: str | None = option(None, _METRIC_HELP, "NAME")
 
 
 class ModelOptions(Options, frozen=True):
     model: Folder = option(..., "The folder that `relex train` wrote.", "MODEL")
     vote: Vote | None = option(None, "How the members decide. [default: the model's]")
+    rules: Literal["cdr", "ddi", "scienceie"] | None = option(
+        None, "Apply the MASS paper's rules for that corpus."
+    )
+    hierarchy: Path | None = option(None, "Concepts and their parents, for --rules cdr.", "FILE")
+
+    @model_validator(mode="after")
+    def _hierarchy_has_a_use(self) -> Self:
+        if self.hierarchy and self.rules != "cdr":
+            raise ValueError("--hierarchy needs --rules cdr")
+        return self
 
 
 class ExtractOptions(ModelOptions, RunOptions, frozen=True):
@@ -188,10 +226,18 @@ class PredictOptions(ModelOptions, frozen=True):
 class EvaluateOptions(ReadOptions, frozen=True):
     inputs: Paths = option(..., "Labelled documents.", "GOLD...", argument=True)
     relations: Folder = option(..., "The store to score.", "STORE")
-    metric: str | None = option(
-        None, "micro, macro or a corpus's official one. [default: by the gold format]", "NAME"
+    metric: str | None = option(None, _METRIC_HELP, "NAME")
+    within_sentence: bool = option(False, "Score only the pairs that share a sentence.")
+    document_level: bool = option(
+        False, "Match mentions by concept, or else by name, wherever they stand."
     )
+    exact_mentions: bool = option(False, "Do not let equivalent mentions stand for each other.")
+    errors: bool = option(False, "List the mistakes by cause, with sentences and paths.")
     as_json: bool = option(False, "Print JSON.", name="json")
+
+
+class JobOptions(Options, frozen=True):
+    job: Path = option(..., "The job file.", "JOB.toml", argument=True)
 
 
 class DemoOptions(Options, frozen=True):

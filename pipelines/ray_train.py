@@ -5,9 +5,10 @@ import logging
 import math
 import threading
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import torch
@@ -36,17 +37,9 @@ class MemberJob:
     def path(self) -> str:
         return f"{self.folder}/{self.file}"
 
-    def run(self, device: torch.device, report: Any) -> None:
-        member, dev_f1, epochs, seconds = fit_member(self.dataset, self.seed, device, report)
-        save_member(
-            self.folder,
-            member,
-            file=self.file,
-            dev_f1=dev_f1,
-            epochs=epochs,
-            cpu_seconds=round(seconds, 1),
-            device=device.type,
-        )
+    def run(self, device: torch.device, report: Callable[[float], None]) -> None:
+        record = fit_member(self.dataset, self.seed, device, report)._asdict()
+        save_member(self.folder, file=self.file, **record)
 
 
 def _fit_share(config: dict[str, Any]) -> None:
@@ -61,16 +54,20 @@ def _fit_share(config: dict[str, Any]) -> None:
 
         device = get_device()
     context, queue = ray.train.get_context(), config["queue"]
+
+    def report(number: int, share: float) -> None:
+        queue.put((number, share))
+
     # Arrays straight from the object store are read-only, which torch does not accept.
     jobs = list(enumerate(copy.deepcopy(ray.get(config["jobs"]))))
     for number, job in jobs[context.get_world_rank() :: context.get_world_size()]:
         try:
             if not storage.exists(job.path):
-                job.run(device, lambda share, number=number: queue.put((number, share)))
+                job.run(device, partial(report, number))
         except (RelexError, OSError) as error:
             queue.put(error)  # A restart would not mend it.
             return
-        queue.put((number, 1.0))
+        report(number, 1.0)
 
 
 def fit_members(jobs: Sequence[MemberJob], cores: int, address: str | None) -> None:

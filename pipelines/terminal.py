@@ -63,6 +63,12 @@ def printable(value: object) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(value))
 
 
+def print_evidence(doc_id: str, evidence: str | None, path: str | None) -> None:
+    print(printable(f"    {doc_id}: {evidence or ''}"))
+    if path:
+        print(printable(f"    path: {path}"))
+
+
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Print the first column flush left and the others flush right."""
     cells = [

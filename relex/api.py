@@ -12,6 +12,7 @@ from .documents import Document
 from .errors import RelexError
 from .formats.records import Reject
 from .inputs import Reader, find_groups
+from .rules import RuleSet
 from .shards.rows import read_shard
 from .shards.sources import parsed_sources
 from .store import Store
@@ -56,13 +57,20 @@ def read_with(reader: Reader, path: str, on_reject: Callable[[Reject], None]) ->
         raise RelexError(f"{path} holds no documents in a format that relex knows.")
 
 
-def load(model: AnyPath, parser: str | None = None, vote: "Vote | None" = None) -> "Model":
-    """Load a model folder. `parser` says where its parser is, if that has moved."""
+def load(
+    model: AnyPath,
+    parser: str | None = None,
+    vote: "Vote | None" = None,
+    rules: str | None = None,
+    hierarchy: AnyPath | None = None,
+) -> "Model":
+    """Load a model folder. The other arguments are `relex extract`'s options of those names."""
     from .models.folder import ModelInfo
     from .models.model import Model
 
     folder = storage.absolute(model)
-    return Model(folder, ModelInfo.load(folder), parser, vote)
+    rule_set = RuleSet(rules, storage.absolute(hierarchy) if hierarchy else None) if rules else None
+    return Model(folder, ModelInfo.load(folder), parser, vote, rule_set)
 
 
 def read_relations(store: AnyPath) -> pa.Table:

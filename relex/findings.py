@@ -1,6 +1,6 @@
 """The relations that a model finds, as rows of a release."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from typing import Any, NamedTuple
@@ -63,11 +63,19 @@ class Verdict(NamedTuple):
 
 @dataclass
 class Findings:
-    """One document's relations, how many pairs it has, and how many of those no path reaches."""
+    """One document's relations, with counts: pairs, those without a path, relations rules drop."""
 
     pairs: int = 0
     unreached: int = 0
+    dropped: int = 0
     relations: list[FoundRelation] = field(default_factory=list)
+
+
+def evidence_span(mentions: Sequence[Mention], sentences: Sequence[Span]) -> Span:
+    """Return the stretch of whole sentences that holds the mentions."""
+    bounds = [sentences[sentence_of(mention, sentences)] for mention in mentions]
+    bounds += [(mention.start, mention.end) for mention in mentions]
+    return min(start for start, _ in bounds), max(end for _, end in bounds)
 
 
 def relation_rows(
@@ -82,9 +90,7 @@ def relation_rows(
         else [verdict.head, verdict.tail]
     )
     mentions = [side.mention for side in sides]
-    bounds = [parsed.sentences[sentence_of(mention, parsed.sentences)] for mention in mentions]
-    bounds += [(mention.start, mention.end) for mention in mentions]
-    start, end = min(start for start, _ in bounds), max(end for _, end in bounds)
+    start, end = evidence_span(mentions, parsed.sentences)
     candidate = candidates.between(*mentions)
     concepts = [
         (mention.concepts if task.level == "mention" else ()) or (entity.concept or None,)

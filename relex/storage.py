@@ -2,6 +2,7 @@
 
 import glob
 import os
+import posixpath
 import shutil
 import tempfile
 import uuid
@@ -112,6 +113,8 @@ def absolute(path: str | os.PathLike[str], base: str = ".") -> str:
     path = os.fspath(path)
     if is_remote(path):
         return path.rstrip("/")
+    if is_remote(base) and not os.path.isabs(path):
+        return f"s3://{posixpath.normpath(posixpath.join(base.removeprefix('s3://'), path))}"
     return os.path.abspath(os.path.join(base, os.path.expanduser(path)))
 
 

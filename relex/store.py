@@ -9,7 +9,9 @@ import pyarrow as pa
 from . import storage, tables
 from .errors import RelexError, UsageError
 from .manifests import Manifest
+from .parsing import ParserId
 from .shards.sources import Source
+from .task import Task
 
 
 class Pointer(Manifest, frozen=True):
@@ -29,7 +31,8 @@ class Release(Manifest, frozen=True):
     key: str
     created: str
     model: dict[str, Any]
-    parser: str
+    task: Task
+    parser: ParserId
     settings: dict[str, Any]
     counts: dict[str, int]
     relations: list[str]
@@ -54,7 +57,8 @@ class Store:
     def sources(self) -> list[Source]:
         return [source.at(self.root) for source in self.latest.sources] if self.latest else []
 
-    def _published(self) -> Release:
+    def published(self) -> Release:
+        """Return the latest release, or fail if there is none."""
         if self.latest is None:
             raise UsageError(
                 f"{self.root} holds no release: it has no {Pointer.NAME}. `relex extract` writes one."
@@ -65,7 +69,7 @@ class Store:
         """Return the latest release's relations, of all documents or of some."""
         parts = [
             _of_documents(tables.read(f"{self.folder}/{name}"), doc_ids)
-            for name in self._published().relations
+            for name in self.published().relations
         ]
         return pa.concat_tables(
             [tables.RELATIONS.empty_table(), *(part.cast(tables.RELATIONS) for part in parts)]
@@ -73,7 +77,7 @@ class Store:
 
     def holds(self, doc_ids: Collection[str]) -> set[str]:
         """Return those of the ids that the latest release has read."""
-        self._published()
+        self.published()
         indexes = (
             _of_documents(tables.read(source.index_path, ["doc_id"]), doc_ids)
             for source in self.sources

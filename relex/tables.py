@@ -114,6 +114,7 @@ VOTES = pa.schema(
         "row": _INT,
         "pairs": _INT,
         "unreached": _INT,
+        "dropped": _INT,
         "relations": pa.list_(pa.struct(RELATIONS)),
     }
 )

@@ -1,21 +1,22 @@
 """`relex evaluate`: a release against gold relations."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import orjson
 
 from relex.api import log_reject, read_with
 from relex.documents import Document
-from relex.errors import RelexError, UsageError
+from relex.errors import RelexError
 from relex.evaluation.facts import compare
-from relex.evaluation.metrics import METRICS, Score, score
-from relex.formats import FORMATS
+from relex.evaluation.metrics import METRICS, Score, choose_metric, score
+from relex.evaluation.mistakes import CAUSES, Mistake, list_mistakes
 from relex.inputs import Reader
+from relex.parsing import load_parser
 from relex.store import Store
 
 from ..options import EvaluateOptions
-from ..terminal import log, print_table
+from ..terminal import log, print_evidence, print_table, printable
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Evaluation:
     documents: int
     documents_not_in_release: int
     rows_without_concept: int
+    mistakes: list[Mistake] | None
 
 
 def run(options: EvaluateOptions) -> None:
@@ -35,6 +37,8 @@ def run(options: EvaluateOptions) -> None:
             orjson.dumps(vars(result.overall) | vars(result), option=orjson.OPT_INDENT_2).decode()
         )
         return
+    if result.mistakes is not None:
+        _print_mistakes(result.mistakes)
     rows = [*result.types.items(), (f"overall ({result.metric})", result.overall)]
     print_table(
         ("", "precision", "recall", "F1", "right", "predicted", "gold"),
@@ -51,12 +55,24 @@ def run(options: EvaluateOptions) -> None:
     )
 
 
+def _print_mistakes(mistakes: Sequence[Mistake]) -> None:
+    for each in mistakes:
+        labels = f"gold {each.gold or 'none'}, predicted {each.predicted or 'none'}"
+        print(printable(f"{each.cause}: {each.head} -> {each.tail}  ({labels})"))
+        print_evidence(each.doc_id, each.evidence, each.path)
+    print()
+    print_table(
+        ("cause", "mistakes"),
+        [(cause, sum(each.cause == cause for each in mistakes)) for cause in CAUSES],
+    )
+    print()
+
+
 def read_gold(
     paths: Sequence[str], format: str | None, metric: str | None
 ) -> tuple[list[Document], str]:
     """Return the gold documents, and the name of the metric that is asked for or fits them."""
-    if metric is not None and metric.lower() not in METRICS:
-        raise UsageError(f"There is no metric {metric!r}. Choose from {', '.join(METRICS)}.")
+    choose_metric(metric, [])
     reader = Reader(format)
     documents: dict[str, Document] = {}
     for path in paths:
@@ -75,10 +91,7 @@ def read_gold(
         raise RelexError(
             f"{(reader.unlabelled or paths)[0]} holds no gold relations to score against."
         )
-    official = {FORMATS[name].metric for name in reader.formats}
-    return list(documents.values()), (
-        metric or (official.pop() if len(official) == 1 else "micro")
-    ).lower()
+    return list(documents.values()), choose_metric(metric, reader.formats)
 
 
 def evaluate(options: EvaluateOptions) -> Evaluation:
@@ -95,16 +108,23 @@ def evaluate(options: EvaluateOptions) -> Evaluation:
             "%d gold documents are not in the release. Their relations count as misses.", absent
         )
     metric = METRICS[name]
-    comparison = compare(documents, store.relations(ids).to_pylist(), metric.matching)
+    matching = replace(
+        metric.matching,
+        within_sentence=options.within_sentence,
+        document_level=options.document_level,
+        equivalents=not options.exact_mentions,
+    )
+    comparison = compare(documents, store.relations(ids).to_pylist(), matching)
     if comparison.unlinked:
         log.warning(
             "%d rows lack a concept id, so gold relations between concepts cannot judge them.",
             comparison.unlinked,
         )
-    return Evaluation(
-        name,
-        *score(comparison.gold, comparison.predicted, metric),
-        len(ids),
-        absent,
-        comparison.unlinked,
+    release = store.published()
+    mistakes = (
+        list_mistakes(comparison, release.task, load_parser(release.parser))
+        if options.errors
+        else None
     )
+    overall, types = score(comparison.gold, comparison.predicted, metric)
+    return Evaluation(name, overall, types, len(ids), absent, comparison.unlinked, mistakes)

@@ -12,6 +12,7 @@ from relex.hashing import digest
 from relex.models.folder import ModelInfo
 from relex.models.vectors import find_vectors
 from relex.parsing import find_same_parser
+from relex.rules import RuleSet
 from relex.shards.duplicates import Superseded, settle
 from relex.shards.parse import ParseJob
 from relex.shards.sources import ParsedFolder, Parsing, Source, total
@@ -35,7 +36,9 @@ def run(options: ExtractOptions) -> None:
     if options.limit is None and options.out is not None:
         print_summary(*extract(options, options.out))
         return
-    model = relex.load(options.model, options.parser, options.vote)
+    model = relex.load(
+        options.model, options.parser, options.vote, options.rules, options.hierarchy
+    )
     every = chain.from_iterable(relex.read(path, options.format) for path in options.inputs)
     documents = list(islice(every, options.limit))
     relations = list(model.extract(documents))
@@ -56,7 +59,10 @@ def extract(options: ExtractOptions, out: str) -> tuple[dict[str, int], str]:
     inputs = Inputs(options.inputs, options.format, out)
     if not options.append and not options.replace:
         store.require_inputs(inputs.files)
-    voter = Voter(options.model, info.digest, options.vote or info.vote)
+    rules = RuleSet(options.rules, options.hierarchy) if options.rules else None
+    if rules:
+        rules.build(info.task)  # so that rules that do not fit the model fail before any work
+    voter = Voter(options.model, info.digest, options.vote or info.vote, rules)
 
     with Runner(options.cores) as runner:
         given = flatten(inputs.ingest(runner))
@@ -111,8 +117,12 @@ def extract(options: ExtractOptions, out: str) -> tuple[dict[str, int], str]:
             "arch": info.arch,
             "members": len(info.members),
         },
-        parser=info.parser.identity,
-        settings={"vote": voter.vote, "on_duplicate": options.on_duplicate},
+        task=info.task,
+        parser=info.parser,
+        settings={
+            "vote": voter.vote,
+            **options.model_dump(include={"on_duplicate", "rules", "hierarchy"}),
+        },
         counts=counts,
         relations=list(parts),
         sources=sources,
@@ -136,7 +146,7 @@ def _plan(
     present = storage.files(cache)
     parsing = Parsing(parser=info.parser, type_pairs=tuple(sorted(info.task.type_pairs)))
     votes, missing = [], list[tuple[ParseJob | None, VoteJob]]()
-    for source, number, skip in live_shards(sources, superseded):
+    for _, source, number, skip in live_shards(sources, superseded):
         parse = ParseJob(source.shard_path(number), parsing, cache)
         earlier = source.parsing
         ready = (

@@ -36,16 +36,10 @@ def parse(options: ParseOptions) -> dict[str, int]:
         counts = count_input(sources, superseded)
         require_mentions(total(source.mention_types for source in sources), type_pairs)
         parsing = Parsing(parser=choose_parser(options.parser, sources), type_pairs=type_pairs)
-        jobs: list[dict[int, ParseJob]] = []
-        for position, source in enumerate(sources):
-            own = {(0, number): skip for (at, number), skip in superseded.items() if at == position}
-            jobs.append(
-                {
-                    number: ParseJob(
-                        source.shard_path(number), parsing, out, skip, with_candidates=True
-                    )
-                    for _, number, skip in live_shards([source], own)
-                }
+        jobs: list[dict[int, ParseJob]] = [{} for _ in sources]
+        for position, source, number, skip in live_shards(sources, superseded):
+            jobs[position][number] = ParseJob(
+                source.shard_path(number), parsing, out, skip, with_candidates=True
             )
         every = [job for own in jobs for job in own.values()]
         present = {path for part in _PARTS for path in storage.files(f"{out}/{part}")}

@@ -15,12 +15,16 @@ from relex.models.folder import ModelInfo
 from relex.task import Task
 
 from ..options import PredictOptions
-from ..terminal import printable
+from ..terminal import print_evidence, printable
 
 
 def run(options: PredictOptions) -> None:
     document = _document(options.text, ModelInfo.load(options.model).task)
-    relations = list(relex.load(options.model, options.parser, options.vote).extract([document]))
+    relations = list(
+        relex.load(
+            options.model, options.parser, options.vote, options.rules, options.hierarchy
+        ).extract([document])
+    )
     if options.as_json:
         for relation in relations:
             print(orjson.dumps(relation).decode())
@@ -62,6 +66,4 @@ def print_relations(relations: Iterable[FoundRelation]) -> None:
             else f"score {found.score:.2f}, {found.votes}/{found.members} votes"
         )
         print(printable(f"{found.head_text} {arrow} {found.tail_text}  ({support})"))
-        print(printable(f"    {found.doc_id}: {found.evidence}"))
-        if found.path:
-            print(printable(f"    path: {found.path}"))
+        print_evidence(found.doc_id, found.evidence, found.path)

@@ -35,7 +35,7 @@ class Matching:
     typed: bool = True
     directed: bool = True
     document_level: bool = False
-    equivalents: bool = False
+    equivalents: bool = True
     within_sentence: bool = False
 
 
@@ -75,20 +75,30 @@ class DocumentFacts:
             head, tail = sorted((head, tail), key=str)
         return Fact(self.document.id, kind if self.matching.typed else "pair", head, tail)
 
+    def stand_ins(self, mention: Mention) -> list[Key]:
+        """Return every key that a mention can have in a fact."""
+        keys = self.keys(mention)
+        return [*keys, *(self._stand_ins.get(key, key) for key in keys)]
+
+    def ends(self, first: Mention, second: Mention) -> list[frozenset[Key]]:
+        """Return the arguments, in no order, of the facts that two mentions could state."""
+        return [
+            frozenset(self.fact("", *both)[2:])
+            for both in product(self.keys(first), self.keys(second))
+        ]
+
     @cached_property
-    def in_sentence(self) -> dict[frozenset[Key], tuple[Mention, Mention]]:
-        """The pairs that share a sentence, each with its first mention pair."""
-        document = self.document
-        found: dict[frozenset[Key], tuple[Mention, Mention]] = {}
-        sentences = split_sentences(document)
-        for first, second in mention_pairs(document, sentences, None, window=0):
-            if sentence_of(first, sentences) == sentence_of(second, sentences):
-                for head, tail in product(self.keys(first), self.keys(second)):
-                    found.setdefault(frozenset(self.fact("", head, tail)[2:]), (first, second))
-        return found
+    def _in_sentence(self) -> set[frozenset[Key]]:
+        sentences = split_sentences(self.document)
+        return {
+            ends
+            for first, second in mention_pairs(self.document, sentences, None, window=0)
+            if sentence_of(first, sentences) == sentence_of(second, sentences)
+            for ends in self.ends(first, second)
+        }
 
     def _counts(self, fact: Fact) -> bool:
-        return not self.matching.within_sentence or frozenset(fact[2:]) in self.in_sentence
+        return not self.matching.within_sentence or frozenset(fact[2:]) in self._in_sentence
 
     def gold(self) -> set[Fact]:
         mentions = {mention.id: mention for mention in self.document.mentions}

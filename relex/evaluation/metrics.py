@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal
 
+from ..errors import UsageError
+from ..formats import FORMATS
 from .facts import Fact, Matching
 
 
@@ -22,7 +24,23 @@ METRICS = {
     "macro": Metric("macro"),
     "cdr": Metric("micro"),
     "semeval2010": Metric("macro"),
+    "ddi": Metric("micro", Matching(directed=False)),
+    "bb3": Metric("micro"),
+    "scienceie": Metric("micro"),
+    "semeval2018": Metric("harmonic", Matching(directed=False)),
+    "semeval2018-pairs": Metric("micro", Matching(typed=False, directed=False)),
+    "biored": Metric("micro", Matching(directed=False)),
+    "biored-pairs": Metric("micro", Matching(typed=False, directed=False)),
 }
+
+
+def choose_metric(name: str | None, formats: Collection[str]) -> str:
+    """Return the metric that is asked for, or else the one that the gold formats agree on."""
+    official = {FORMATS[each].metric for each in formats}
+    chosen = (name or (official.pop() if len(official) == 1 else "micro")).lower()
+    if chosen not in METRICS:
+        raise UsageError(f"There is no metric {name!r}. Choose from {', '.join(METRICS)}.")
+    return chosen
 
 
 @dataclass(frozen=True)

@@ -54,9 +54,9 @@ def _document_fault(document: Document) -> str | None:
     if not document.id.strip():
         return "its id is empty."
     if len(document.text) > limits.DOCUMENT_CHARACTERS:
-        return f"it has {len(document.text):,} characters; the limit is {limits.DOCUMENT_CHARACTERS:,}."
+        return f"it is longer than the limit of {limits.DOCUMENT_CHARACTERS:,} characters."
     if len(document.mentions) > limits.DOCUMENT_MENTIONS:
-        return f"it has {len(document.mentions):,} mentions; the limit is {limits.DOCUMENT_MENTIONS:,}."
+        return f"it has more mentions than the limit of {limits.DOCUMENT_MENTIONS:,}."
     for name, offsets in (
         ("sentences", [offset for span in document.sentences or () for offset in span]),
         ("breaks", document.breaks),

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from ..concepts import curie
 from ..documents import Document, Mention, Place, Relation, Span
 from ..errors import explain
-from .records import Format, InputFile, Record, Reject
+from .records import Format, InputFile, Record, Reject, mention_of, text_fault
 
 _Name = Annotated[str, Field(min_length=1)]
 
@@ -97,16 +97,16 @@ def _why(error: ValueError) -> str:
 
 
 def _mention(fields: _Mention, number: int, text: str) -> Mention:
-    spans = sorted(fields.spans)
-    start, end = (spans[0][0], spans[-1][1]) if spans else (fields.start, fields.end)
-    if start is None or end is None:
-        raise ValueError('it needs "start" and "end", or "spans"')
+    pieces = fields.spans
+    if not pieces:
+        if fields.start is None or fields.end is None:
+            raise ValueError('it needs "start" and "end", or "spans"')
+        pieces = [(fields.start, fields.end)]
     ids = [fields.concepts] if isinstance(fields.concepts, str) else fields.concepts
-    concepts = tuple(dict.fromkeys(filter(None, map(curie, ids))))
-    pieces = tuple(spans) if len(spans) > 1 else ()
-    mention = Mention(fields.id or f"#{number}", fields.type, start, end, concepts, pieces)
-    if fields.text is not None and fields.text.split() != mention.cut(text).split():
-        raise ValueError(f"its offsets cut {mention.cut(text)!r}, not {fields.text!r}")
+    concepts = dict.fromkeys(filter(None, map(curie, ids)))
+    mention = mention_of(fields.id or f"#{number}", fields.type, pieces, concepts)
+    if fields.text is not None and (fault := text_fault(mention, text, fields.text)):
+        raise ValueError(fault.removesuffix("."))
     return mention
 
 

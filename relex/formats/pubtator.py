@@ -6,13 +6,16 @@ A record is an `id|t|title` line, an `id|a|abstract` line, and tab-separated men
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import product
 
 from ..concepts import curie
 from ..documents import Document, Mention, Place, Relation
-from .records import Format, InputFile, Record, Reject
+from .records import Format, InputFile, Record, Reject, best_fitting, text_fault
 
 _TEXT_LINE = re.compile(r"^([^\t|\n]+)\|([ta])\|(.*)", re.IGNORECASE | re.MULTILINE)
 _MESH_LIST = re.compile(r"((MESH:)?[CD]\d+|-1)(\|((MESH:)?[CD]\d+|-1))+")
+_OFFSET = re.compile(r" *\d{1,9} *")
 _NUMBERED_IN = {
     "Gene": "NCBIGene",
     "GeneOrGeneProduct": "NCBIGene",
@@ -31,14 +34,14 @@ class _Lines:
     annotations: list[tuple[Place, list[str]]] = field(default_factory=list)
 
 
-def read(file: InputFile) -> Iterator[Record]:
+def read(file: InputFile, novelty: bool = False) -> Iterator[Record]:
     record = None
     for place, line in file.lines():
         if text := _TEXT_LINE.match(line):
             doc_id, part = text[1].strip(), text[2].lower()
             if record is None or record.id != doc_id or part in record.passages:
                 if record:
-                    yield from _document(record)
+                    yield from _document(record, novelty)
                 record = _Lines(doc_id, place)
             record.passages[part] = text[3]
         elif line.strip():
@@ -49,55 +52,58 @@ def read(file: InputFile) -> Iterator[Record]:
                 reason = "the line is no title or abstract, nor an annotation of the record above."
                 yield Reject("line", place, reason)
     if record:
-        yield from _document(record)
+        yield from _document(record, novelty)
 
 
-def _document(record: _Lines) -> Iterator[Record]:
+def _document(record: _Lines, novelty: bool) -> Iterator[Record]:
     if "t" not in record.passages:
         yield Reject("document", record.place, "the abstract has no title line.", record.id)
         return
-    title, abstract = record.passages["t"], record.passages.get("a", "")
-    text = f"{title} {abstract}" if abstract else title
-    mention_lines = [line for line in record.annotations if _is_mention(line[1])]
-    if title.endswith(" ") and abstract:
-        # In some exports the title's own last space is the separator.
-        text = max(
-            text,
-            title + abstract,
-            key=lambda option: sum(_fault(columns, option) is None for _, columns in mention_lines),
-        )
-
-    mentions: list[Mention] = []
+    stated: list[tuple[Place, Mention, str]] = []
     concepts: dict[str, str] = {}
-    for place, columns in mention_lines:
-        if fault := _fault(columns, text):
-            yield Reject("mention", place, fault, record.id)
+    for place, columns in record.annotations:
+        if not _is_mention(columns):
+            continue
+        if len(columns) < 5 or not all(_OFFSET.fullmatch(offset) for offset in columns[1:3]):
+            reason = "a mention needs an id, a start, an end, its text and a type, between tabs."
+            yield Reject("mention", place, reason, record.id)
             continue
         kind = columns[4].strip()
         ids = _concepts(columns[5], kind) if len(columns) > 5 else {}
         # Genes and species share numbers, and it is the genes that stand in relations.
         concepts = ids | concepts if _NUMBERED_IN.get(kind) == "NCBITaxon" else concepts | ids
         start, end = int(columns[1]), int(columns[2])
-        mentions.append(Mention(f"m{len(mentions) + 1}", kind, start, end, tuple(ids.values())))
+        mention = Mention(
+            f"m{len(stated) + 1}", kind, start, end, tuple(dict.fromkeys(ids.values()))
+        )
+        stated.append((place, mention, columns[3]))
 
-    relations = []
+    title, abstract = record.passages["t"], record.passages.get("a", "")
+    text = f"{title} {abstract}" if abstract else title
+    if title.endswith(" ") and abstract:
+        # The title's own last space is the separator in some exports: the mentions decide.
+        text = best_fitting([text, title + abstract, f"{title.rstrip()} {abstract}"], stated)
+    mentions, relations = [], []
+    for place, mention, words in stated:
+        if fault := text_fault(mention, text, words):
+            yield Reject("mention", place, fault, record.id)
+        else:
+            mentions.append(mention)
     for place, columns in record.annotations:
-        if _is_mention(columns):
-            continue
-        if len(columns) not in (4, 5):
-            reason = "a relation needs an id, a type and two concept ids, separated by tabs."
-            yield Reject("relation", place, reason, record.id)
-            continue
-        head, tail = (concepts.get(raw.strip()) or curie(raw) or raw for raw in columns[2:4])
-        # BioRED's relations, which alone have a fifth column, have no direction.
-        relations.append(Relation(columns[1].strip(), head, tail, True, len(columns) == 5))
-
+        if not _is_mention(columns):
+            for found in _relations(
+                [column.strip() for column in columns], concepts, novelty, place
+            ):
+                if isinstance(found, Reject):
+                    yield found
+                else:
+                    relations.append(found)
     yield Document(
         record.id,
         text,
         tuple(mentions),
         tuple(relations),
-        breaks=(len(title),),
+        breaks=(len(title.rstrip()),),
         namespace="PMID" if record.id.isdecimal() else None,
         place=record.place,
     )
@@ -107,24 +113,39 @@ def _is_mention(columns: list[str]) -> bool:
     return columns[1].strip().lstrip("-").isdecimal() or len(columns) > 5
 
 
-def _fault(columns: list[str], text: str) -> str | None:
-    if len(columns) < 5 or not all(re.fullmatch(r" *\d{1,9} *", offset) for offset in columns[1:3]):
-        return "a mention needs an id, a start, an end, its text and a type, separated by tabs."
-    start, end, words = int(columns[1]), int(columns[2]), columns[3]
-    if end > len(text):
-        return f"mention {words!r} ends at {end}, but the text has {len(text)} characters."
-    # NCBI's tools write a space for each quotation mark in a mention's text.
-    if text[start:end].replace('"', " ").split() != words.replace('"', " ").split():
-        return f"the offsets [{start}, {end}) of mention {words!r} cut {text[start:end]!r}."
-    return None
+def _relations(
+    columns: list[str], concepts: dict[str, str], novelty: bool, place: Place
+) -> Iterator[Relation | Reject]:
+    if len(columns) not in (4, 5):
+        reason = "a relation needs an id, a type and two concept ids, between tabs."
+        yield Reject("relation", place, reason, columns[0])
+        return
+    heads, tails = (
+        [concepts.get(raw) or curie(raw) or raw for raw in _split(column)]
+        for column in columns[2:4]
+    )
+    if len(columns) == 4:
+        yield from (
+            Relation(columns[1], *pair, between_concepts=True) for pair in product(heads, tails)
+        )
+        return
+    # BioRED alone has a fifth column. Its relations have no direction, and each line counts once.
+    kind = f"{columns[1]}/{columns[4]}" if novelty else columns[1]
+    yield Relation(kind, heads[0], tails[0], between_concepts=True, symmetric=True)
+    if len(heads) + len(tails) > 2:
+        yield Reject("label", place, "only the first of the joined ids is related.", columns[0])
+
+
+def _split(ids: str) -> list[str]:
+    """A bar joins MeSH ids, but is part of a variant's id."""
+    return ids.split("|") if _MESH_LIST.fullmatch(ids) else [ids]
 
 
 def _concepts(column: str, kind: str) -> dict[str, str]:
-    """Map each id in a column to its CURIE. A bar joins MeSH ids but is part of a variant's id."""
+    """Map each id in a column to its CURIE."""
     ids = {}
     for part in re.split("[,;]", column):
-        part = part.strip()
-        for raw in part.split("|") if _MESH_LIST.fullmatch(part) else [part]:
+        for raw in _split(part.strip()):
             number = raw.partition("(Tax:")[0]
             if kind in _NUMBERED_IN and number.isdecimal():
                 ids[number] = f"{_NUMBERED_IN[kind]}:{number}"
@@ -138,3 +159,5 @@ def _recognises(name: str, head: str) -> bool:
 
 
 FORMAT = Format(read, _recognises, implicit_labels=True)
+# BioRED's third metric also asks whether a relation is new: here that is part of its type.
+WITH_NOVELTY = Format(partial(read, novelty=True), implicit_labels=True)

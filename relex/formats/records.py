@@ -5,7 +5,7 @@ import gzip
 import io
 import lzma
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO, Any, Literal
@@ -13,7 +13,7 @@ from typing import IO, Any, Literal
 from backports import zstd
 
 from .. import limits
-from ..documents import Document, Place
+from ..documents import Document, Mention, Place, Span
 from ..errors import RelexError
 
 _OPENERS: dict[str, Callable[..., Any]] = {
@@ -43,6 +43,35 @@ class Reject:
 
 
 Record = Document | Reject
+
+
+def mention_of(
+    name: str, kind: str, pieces: Iterable[Span], concepts: Iterable[str] = ()
+) -> Mention:
+    """Return a mention in one piece or several."""
+    spans = tuple(sorted(pieces))
+    return Mention(
+        name, kind, spans[0][0], spans[-1][1], tuple(concepts), spans if len(spans) > 1 else ()
+    )
+
+
+def text_fault(mention: Mention, text: str, stated: str) -> str | None:
+    """Say why a mention's offsets do not cut the words that its file states, if they do not."""
+    if mention.end > len(text):
+        return f"mention {stated!r} ends at {mention.end}, but the text has {len(text)} characters."
+    cut = mention.cut(text)
+    # NCBI's tools write a space for each quotation mark in a mention's text.
+    if cut != stated and cut.replace('"', " ").split() != stated.replace('"', " ").split():
+        return f"the offsets [{mention.start}, {mention.end}) of mention {stated!r} cut {cut!r}."
+    return None
+
+
+def best_fitting(texts: Iterable[str], stated: Sequence[tuple[Place, Mention, str]]) -> str:
+    """Return the first of the texts in which the most mentions cut their stated words."""
+    return min(
+        dict.fromkeys(texts),
+        key=lambda text: sum(text_fault(m, text, words) is not None for _, m, words in stated),
+    )
 
 
 def plain_name(name: str) -> str:
@@ -76,6 +105,11 @@ class InputFile:
                 f"{self.name} is truncated or unreadable: {error}\nFetch or copy it again."
             ) from error
 
+    def text(self) -> str:
+        """Return the whole text, with its line ends as they are."""
+        with self.open() as stream, io.TextIOWrapper(stream, "utf-8-sig", newline="") as text:
+            return text.read(limits.DOCUMENT_CHARACTERS + 1)
+
     def lines(self) -> Iterator[tuple[Place, str]]:
         """Yield each line with its place and without its line break."""
         with self.open() as stream, io.TextIOWrapper(stream, encoding="utf-8-sig") as text:
@@ -96,12 +130,15 @@ class InputFile:
 class Format:
     """A reader, and how to know its files.
 
-    `recognises` gets the lower-case plain name and the first text. `metric` is the one that its
-    corpus is scored with. With `implicit_labels`, a document cannot say whether it is labelled, so
-    a file that holds no relation at all counts as unlabelled.
+    `recognises` gets the lower-case plain name and the first text. `companions` says where a
+    file's annotations may lie. `metric` is the one that its corpus is scored with. With
+    `implicit_labels`, a document cannot say whether it is labelled, so a file that holds no
+    relation at all counts as unlabelled.
     """
 
     read: Callable[[InputFile], Iterator[Record]]
-    recognises: Callable[[str, str], bool]
+    recognises: Callable[[str, str], bool] = lambda name, head: False
+    companions: Callable[[str], list[str]] = lambda path: []
+    one_document: bool = False
     metric: str = "micro"
     implicit_labels: bool = False

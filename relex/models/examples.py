@@ -9,28 +9,12 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from ..pairs import Pair, allowed_labels, list_pairs
-from ..parsing.candidates import Candidate, Candidates
+from ..pairs import allowed_labels
 from ..task import Task
+from .bags import Bag
 from .network import Architecture, Features, Logits, mix, pool
 from .vectors import Vectors
 from .vocabulary import Ints, Vocabulary
-
-
-class Bag(NamedTuple):
-    """A pair with those of its mention pairs that have a path."""
-
-    pair: Pair
-    candidates: list[Candidate]
-
-
-def list_bags(task: Task, found: Candidates) -> list[Bag]:
-    """Return a bag for each pair within a sentence. It is empty where no path reaches."""
-    parsed = found.parsed
-    return [
-        Bag(pair, [candidate for both in pair.mentions if (candidate := found.between(*both))])
-        for pair in list_pairs(task, parsed.document, parsed.sentences, window=0)
-    ]
 
 
 class Scores(NamedTuple):
@@ -82,7 +66,12 @@ class Examples:
         logits: Logits = member(self.features)
         rows, bags, allowed = self.tensors(logits.directed.device)
         directed = logits.directed[rows]
-        pairs = mix(pool(directed, bags, len(self)), logits.weights, allowed)
+        if logits.mean_of_bag:
+            sums = directed.new_zeros(len(self), *directed.shape[1:]).index_add(0, bags, directed)
+            pooled = sums / torch.bincount(bags)[:, None, None]
+        else:
+            pooled = pool(directed, bags, len(self))
+        pairs = mix(pooled, logits.weights, allowed)
         return Scores(
             pairs.cpu().numpy(), mix(directed, logits.weights, allowed[bags]).cpu().numpy()
         )

@@ -13,10 +13,12 @@ from ..formats.records import Reject
 from ..parsing import find_same_parser, load_parser
 from ..parsing.candidates import Candidates, parse_documents
 from ..parsing.trees import ParsedDocument, Parser
+from ..rules import RuleSet
 from ..task import require_mentions
 from .architectures import ARCHITECTURES
+from .bags import Bag, list_bags
 from .ensemble import decide
-from .examples import Bag, Encoder, list_bags
+from .examples import Encoder
 from .folder import ModelInfo
 from .members import load_member
 from .settings import Vote, make_settings
@@ -31,10 +33,15 @@ class Model:
     """What `relex.load` returns. The parser is loaded when it is first needed."""
 
     def __init__(
-        self, folder: str, info: ModelInfo, parser: str | None = None, vote: Vote | None = None
+        self,
+        folder: str,
+        info: ModelInfo,
+        parser: str | None = None,
+        vote: Vote | None = None,
+        rules: RuleSet | None = None,
     ) -> None:
         self.info, self.task, self.vote = info, info.task, vote or info.vote
-        self._parser_spec = parser
+        self._parser_spec, self._rules = parser, rules and rules.build(info.task)
         settings, architecture = make_settings(info.arch, info.settings), ARCHITECTURES[info.arch]
         vocabulary, vectors = (
             Vocabulary(info.vocabulary),
@@ -83,7 +90,9 @@ class Model:
             for number, verdict in self._vote(batch):
                 verdicts[number].append(verdict)
         for found, lookup, decided in zip(findings, candidates, verdicts, strict=True):
-            for verdict in decided:
+            standing = self._rules(lookup.parsed, decided) if self._rules else decided
+            found.dropped = len(set(decided) - set(standing))
+            for verdict in standing:
                 found.relations += relation_rows(verdict, self.task, len(self._members), lookup)
         return findings
 

@@ -31,11 +31,13 @@ class Logits(NamedTuple):
     """A row for each candidate. The `directed` softmaxes are mixed by `weights`.
 
     `undirected` is over no relation and the relation types, and counts only in training.
+    With `mean_of_bag`, a pair gets the mean of its candidates' logits in place of `pool`.
     """
 
     directed: Tensor  # (rows, softmaxes, labels)
     weights: tuple[float, ...] = (1.0,)
     undirected: Tensor | None = None  # (rows, types + 1)
+    mean_of_bag: bool = False
 
 
 @dataclass(frozen=True)

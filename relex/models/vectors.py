@@ -59,6 +59,12 @@ class Vectors:
         scale = np.sqrt(np.square(vectors).mean(axis=1, keepdims=True))
         return np.asarray(_ROOT_MEAN_SQUARE * vectors / np.maximum(scale, 1e-8), np.float32)
 
+    def tabulate(self, words: Sequence[str]) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
+        """Return the vectors of the distinct words, and each word's row among them."""
+        rows: dict[str, int] = {}
+        numbers = np.array([rows.setdefault(word, len(rows)) for word in words], np.int64)
+        return self.look_up(list(rows)), numbers
+
     def _rows(self, words: Sequence[str]) -> NDArray[np.int64]:
         keys, wanted = self._arrays["keys"], np.array([number(word) for word in words], np.int64)
         found = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)

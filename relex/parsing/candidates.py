@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from .. import limits
 from ..documents import Document, Mention, Span
@@ -23,13 +24,18 @@ class Located:
     head: int
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class ParsedSentence:
     number: int
     span: Span
     tree: Tree
     words: list[str]
     mentions: dict[str, Located]
+
+    @cached_property
+    def entity_types(self) -> dict[int, str]:
+        """The type of each token that stands in a mention."""
+        return {token: at.mention.type for at in self.mentions.values() for token in at.tokens}
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,10 @@ class Path(NamedTuple):
     ups: int
 
     @property
+    def inverse(self) -> "Path":
+        return Path(self.tokens[::-1], len(self.tokens) - 1 - self.ups)
+
+    @property
     def dependents(self) -> tuple[int, ...]:
         """For each arc, the token at its lower end, which carries its dependency type."""
         return self.tokens[: self.ups] + self.tokens[self.ups + 1 :]

@@ -54,7 +54,7 @@ class IngestJob:
             cutter.close()
         source = Source(
             key=self.key,
-            files=list(self.group.paths),
+            files=self.group.paths,
             formats=sorted(reader.formats),
             unlabelled_files=reader.unlabelled,
             shards=cutter.shards,

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from .. import tables
+from .. import storage, tables
 from ..hashing import digest
 from ..models.folder import ModelInfo
 from ..models.settings import Vote
+from ..rules import VERSION as RULES_VERSION
+from ..rules import RuleSet
 from .rows import read_shard
 
 if TYPE_CHECKING:
@@ -30,13 +32,24 @@ class Voter:
     folder: str
     digest: str
     vote: Vote
+    rules: RuleSet | None = None
+
+    @cached_property
+    def identity(self) -> str:
+        rules: object = None
+        if self.rules:
+            path = self.rules.hierarchy
+            rules = (RULES_VERSION, self.rules.name, path and storage.at(path).fingerprint(path))
+        return digest(VERSION, PRECISION, self.digest, self.vote, rules)
 
 
 @lru_cache(maxsize=1)
 def _load(voter: Voter) -> "Model":
     from ..models.model import Model
 
-    return Model(voter.folder, ModelInfo.load(voter.folder, voter.digest), vote=voter.vote)
+    return Model(
+        voter.folder, ModelInfo.load(voter.folder, voter.digest), None, voter.vote, voter.rules
+    )
 
 
 @dataclass(frozen=True)
@@ -47,9 +60,7 @@ class VoteJob:
 
     @cached_property
     def path(self) -> str:
-        name = digest(
-            VERSION, PRECISION, PurePosixPath(self.parsed).stem, self.voter.digest, self.voter.vote
-        )
+        name = digest(PurePosixPath(self.parsed).stem, self.voter.identity)
         return f"{self.root}/votes/{name}.parquet"
 
     def run(self) -> None:
@@ -71,7 +82,7 @@ class PublishJob:
     path: str
 
     def run(self) -> None:
-        counts = Counter(documents_extracted=0, pairs=0, pairs_unreached=0, relations=0)
+        counts: Counter[str] = Counter()
         with tables.writing(self.path, tables.RELATIONS) as writer:
             pending: list[pa.RecordBatch] = []
             for number, (path, superseded) in enumerate(self.votes, 1):
@@ -82,6 +93,7 @@ class PublishJob:
                     documents_extracted=len(votes),
                     pairs=sum(votes["pairs"].to_pylist()),
                     pairs_unreached=sum(votes["unreached"].to_pylist()),
+                    relations_dropped_by_rules=sum(votes["dropped"].to_pylist()),
                     relations=len(relations),
                 )
                 if number == len(self.votes) or sum(map(len, pending)) >= _ROW_GROUP:

@@ -1,26 +1,30 @@
 """Labelled documents, encoded once for all members."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from torch import nn
 
-from ..documents import Document
 from ..errors import RelexError
 from ..models.architectures import ARCHITECTURES
-from ..models.examples import Bag, Encoder, Examples, list_bags
-from ..models.settings import Settings
+from ..models.bags import Bag, list_bags
+from ..models.examples import Encoder, Examples
+from ..models.settings import MassSettings, Settings
 from ..models.vectors import Vectors
 from ..models.vocabulary import Vocabulary
-from ..pairs import Entity, Pair, gold_labels
+from ..pairs import Pair, gold_labels
 from ..parsing.candidates import Candidate, Candidates
-from ..parsing.paths import shortest_path
 from ..parsing.trees import ParsedDocument
 from ..task import NO_RELATION, Label, Task
 
-Gold = dict[tuple[Entity, Entity], set[Label]]
+
+class _Example(NamedTuple):
+    bag: Bag
+    labels: set[Label]
+    document: int
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class Split:
 
     examples: Examples
     targets: NDArray[np.bool_]  # (pairs, labels)
+    documents: NDArray[np.int64]  # (pairs,) the number of each pair's document
     gold: int
 
     @property
@@ -66,84 +71,70 @@ def build_dataset(
     settings: Settings,
     vectors: Vectors,
 ) -> Dataset:
-    train_bags, train_gold = _labelled_bags(task, train)
-    dev_bags, dev_gold = _labelled_bags(task, dev)
-    for name, bags in (("training", train_bags), ("held-out", dev_bags)):
-        if not any(labels for _, labels in bags):
+    (learn, learn_gold), (held, held_gold) = _examples(task, train), _examples(task, dev)
+    for name, examples in (("training", learn), ("held-out", held)):
+        if not any(example.labels for example in examples):
             raise RelexError(
                 f"No relation of the {name} documents joins two mentions of one sentence, and "
                 f"{arch} sees no others. Label more documents."
             )
-    if all(labels for _, labels in train_bags + dev_bags):
+    if all(example.labels for example in learn + held):
         task = Task(level=task.level, types=task.types, negatives=False)
-    if settings.inverse_paths and not task.typed_roles:  # Types fix the order of other pairs.
-        train_bags += [_inverse(task, bag, labels) for bag, labels in train_bags]
+    # Where types fix the order of a pair, no model is ever shown the inverse.
+    if isinstance(settings, MassSettings) and settings.inverse_paths and not task.typed_roles:
+        learn += [_inverse(task, example) for example in learn]
+
     encoder = Encoder(ARCHITECTURES[arch], task, Vocabulary(), vectors)
-
-    def split(labelled: list[tuple[Bag, set[Label]]], gold: int) -> Split:
-        examples = encoder.encode([bag for bag, _ in labelled])
-        targets = np.array(
-            [
-                [label in (labels or {NO_RELATION}) for label in task.labels]
-                for _, labels in labelled
-            ]
-        )
-        return Split(
-            replace(examples, allowed=examples.allowed | targets)
-            if labelled is train_bags
-            else examples,
-            targets,
-            gold,
-        )
-
-    splits = split(train_bags, train_gold), split(dev_bags, dev_gold)
-    return Dataset(arch, settings, task, encoder.vocabulary, vectors.width, *splits)
+    training = _split(encoder, learn, learn_gold)
+    # A label that a stated task or direction rules out is still learnt, at a finite loss.
+    training.examples.allowed[training.targets] = True
+    return Dataset(
+        arch,
+        settings,
+        task,
+        encoder.vocabulary,
+        vectors.width,
+        training,
+        _split(encoder, held, held_gold),
+    )
 
 
-def _labelled_bags(
-    task: Task, documents: Sequence[ParsedDocument]
-) -> tuple[list[tuple[Bag, set[Label]]], int]:
-    labelled, relations = [], 0
-    for parsed in documents:
+def _split(encoder: Encoder, examples: Sequence[_Example], gold: int) -> Split:
+    targets = [
+        [label in (each.labels or {NO_RELATION}) for label in encoder.task.labels]
+        for each in examples
+    ]
+    documents = np.array([each.document for each in examples], np.int64)
+    return Split(
+        encoder.encode([each.bag for each in examples]), np.array(targets), documents, gold
+    )
+
+
+def _examples(task: Task, documents: Sequence[ParsedDocument]) -> tuple[list[_Example], int]:
+    """Return the pairs that a path reaches, and the number of gold relations."""
+    examples, relations = [], 0
+    by_concept = any(
+        r.between_concepts for parsed in documents for r in parsed.document.relations or ()
+    )
+    for number, parsed in enumerate(documents):
         gold = gold_labels(task, parsed.document)
         relations += sum(len(labels) for (first, second), labels in gold.items() if first <= second)
         for bag in list_bags(task, Candidates(parsed)):
-            labels = gold.get((bag.pair.first, bag.pair.second), set())
+            first, second = bag.pair.first, bag.pair.second
             # Labels between concepts say nothing about a mention that has no concept.
-            unknown = (
-                not labels
-                and (bag.pair.first.name or bag.pair.second.name)
-                and _names_concepts(parsed.document)
-            )
-            if bag.candidates and not unknown:
-                labelled.append((bag, labels))
-    return labelled, relations
+            if bag.candidates and not (by_concept and (first.name or second.name)):
+                examples.append(_Example(bag, gold.get((first, second), set()), number))
+    return examples, relations
 
 
-def _names_concepts(document: Document) -> bool:
-    return all(relation.between_concepts for relation in document.relations or ())
-
-
-def _inverse(task: Task, bag: Bag, labels: set[Label]) -> tuple[Bag, set[Label]]:
+def _inverse(task: Task, example: _Example) -> _Example:
     """Return the same example, read from its second entity to its first."""
-    pair = bag.pair
-    turned = Pair(
-        pair.second,
-        pair.first,
-        [(b, a) for a, b in pair.mentions],
-        None if pair.reversed is None else not pair.reversed,
-    )
-    candidates = [
-        Candidate(
-            c.sentence,
-            c.second,
-            c.first,
-            shortest_path(c.sentence.tree.heads, c.second.head, c.first.head),
-        )
-        for c in bag.candidates
+    pair, candidates = example.bag
+    reversed_ = None if pair.reversed is None else not pair.reversed
+    turned = Pair(pair.second, pair.first, [(b, a) for a, b in pair.mentions], reversed_)
+    paths = [
+        Candidate(each.sentence, each.second, each.first, each.path.inverse) for each in candidates
     ]
-    flipped = {
-        label if task.types[label.type or ""].symmetric else Label(label.type, not label.reversed)
-        for label in labels
-    }
-    return Bag(turned, candidates), flipped
+    symmetric = {name for name, kind in task.types.items() if kind.symmetric}
+    labels = {Label(kind, kind not in symmetric and not way) for kind, way in example.labels}
+    return _Example(Bag(turned, paths), labels, example.document)

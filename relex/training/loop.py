@@ -13,10 +13,11 @@ from torch import Tensor, nn
 
 from ..models.examples import Examples
 from ..models.network import IMPOSSIBLE, Logits, pool
-from ..models.settings import NetworkSettings
+from ..models.settings import NetworkSettings, SvmSettings
+from ..models.svm import Svm
 from ..task import Task
 from .dataset import Dataset
-from .sampling import epoch_batches
+from .sampling import epoch_batches, label_weights
 
 VERSION = 1  # of training; raise it when a stopped run's members must not be reused
 
@@ -32,6 +33,7 @@ class Fitted(NamedTuple):
     dev_f1: float
     epochs: list[Epoch]
     cpu_seconds: float
+    device: str
 
 
 def fit_member(
@@ -40,29 +42,49 @@ def fit_member(
     device: torch.device,
     report: Callable[[float], None] = lambda share: None,
 ) -> Fitted:
-    """Fit one member. `report` is told what share of the most epochs is done."""
-    started = time.process_time()
-    settings = dataset.settings
-    assert isinstance(settings, NetworkSettings)
+    """Fit one member. `report` is told what share of the most work is done."""
+    started, settings = time.process_time(), dataset.settings
     torch.manual_seed(seed)
-    random = np.random.default_rng(seed)
-    network = dataset.blank_member()
+    random, member = np.random.default_rng(seed), dataset.blank_member()
+    epochs: list[Epoch] = []
+    if isinstance(settings, NetworkSettings):
+        epochs = _descend(dataset, settings, member.to(device), random, report)
+    else:
+        from .svm import fit_svm
+
+        assert isinstance(settings, SvmSettings) and isinstance(member, Svm)
+        fit_svm(dataset, settings, member, random, report)
+    dev_f1 = dataset.dev.f1(dataset.dev.examples.score(member.eval()).pairs.argmax(1))
+    trained_on = next(member.parameters()).device.type
+    return Fitted(member.cpu(), dev_f1, epochs, round(time.process_time() - started, 1), trained_on)
+
+
+def _descend(
+    dataset: Dataset,
+    settings: NetworkSettings,
+    network: nn.Module,
+    random: np.random.Generator,
+    report: Callable[[float], None],
+) -> list[Epoch]:
+    """Train a network, and leave it with the averaged weights of the epoch that is kept."""
+    device = next(network.parameters()).device
     averaged = copy.deepcopy(network).to(device).eval()
-    network.to(device)
     weights, averages = list[Tensor](network.parameters()), list[Tensor](averaged.parameters())
     optimizer = torch.optim.AdamW(
         weights, settings.learning_rate, weight_decay=settings.weight_decay, fused=True
     )
-    types = _type_matrix(dataset.task).to(device)
+    types, targets = _type_matrix(dataset.task).to(device), dataset.train.targets
+    # A pair's several labels share its weight.
+    wanted = label_weights(dataset, settings.balance) * targets / targets.sum(1, keepdims=True)
 
     epochs: list[Epoch] = []
-    best = step = 0
-    while len(epochs) < settings.epochs and len(epochs) - best <= settings.patience:
+    step, behind = 0, 0
+    while len(epochs) < settings.epochs and behind < settings.patience:
         batches = epoch_batches(dataset.train, settings.batch_size, settings.keep_negatives, random)
         total = torch.zeros((), device=device)
         for pairs in batches:
             batch = dataset.train.examples.take(pairs)
-            loss = batch_loss(network(batch.features), batch, dataset.train.targets[pairs], types)
+            loss = batch_loss(network(batch.features), batch, wanted[pairs], types)
             optimizer.zero_grad()
             torch.autograd.backward(loss)
             nn.utils.clip_grad_norm_(weights, 5.0, foreach=True)
@@ -86,19 +108,15 @@ def fit_member(
                 dataset.dev.f1(probabilities.argmax(1)),
             )
         )
-        best = max(range(len(epochs)), key=lambda number: epochs[number].dev_f1)
-        # A small held-out set peaks by chance, often early. Of equal epochs the later is kept.
-        top = epochs[best].dev_f1
-        if epochs[-1].dev_f1 >= top - _noise(top, dataset.dev.gold):
-            kept, kept_state = epochs[-1], copy.deepcopy(averaged.state_dict())
+        # A small held-out set peaks by chance, often early. So only a fall by more than the
+        # standard error counts against an epoch, and of equal epochs the later is kept.
+        top = max(epoch.dev_f1 for epoch in epochs)
+        behind += 1
+        if epochs[-1].dev_f1 >= top - math.sqrt(top * (1 - top) / dataset.dev.gold):
+            behind, kept = 0, copy.deepcopy(averaged.state_dict())
         report(len(epochs) / settings.epochs)
-    averaged.load_state_dict(kept_state)
-    return Fitted(averaged.cpu(), kept.dev_f1, epochs, time.process_time() - started)
-
-
-def _noise(f1: float, relations: int) -> float:
-    """Return half the standard error of an F1 that is measured on this many relations."""
-    return 0.5 * math.sqrt(f1 * (1 - f1) / relations)
+    network.load_state_dict(kept)
+    return epochs
 
 
 def _type_matrix(task: Task) -> Tensor:
@@ -108,12 +126,11 @@ def _type_matrix(task: Task) -> Tensor:
 
 
 def batch_loss(
-    logits: Logits, batch: Examples, targets: NDArray[np.bool_], types: Tensor
+    logits: Logits, batch: Examples, targets: NDArray[np.floating], types: Tensor
 ) -> Tensor:
-    """Return the summed cross-entropy of every softmax. A pair's several labels share its weight."""
+    """Return the summed cross-entropy of every softmax."""
     rows, bags, allowed = batch.tensors(types.device)
     possible, wanted = allowed.float(), torch.tensor(targets, device=types.device).float()
-    wanted = wanted / wanted.sum(1, keepdim=True)
 
     def cross_entropy(scores: Tensor, wanted: Tensor, possible: Tensor) -> Tensor:
         pooled = pool(scores[rows], bags, len(batch)).masked_fill(

@@ -1,9 +1,10 @@
-"""An epoch's batches, with negative under-sampling."""
+"""An epoch's batches, negative under-sampling, and weights for rare relation types."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..models.vocabulary import Ints
-from .dataset import Split
+from .dataset import Dataset, Split
 
 _SORTED_BATCHES = 8
 _MIN_EPOCH_BATCHES = 16
@@ -14,6 +15,17 @@ def under_sample(split: Split, keep_negatives: float, random: np.random.Generato
     negative = split.targets[:, 0]
     share = keep_negatives if negative.mean() > 0.5 else 1.0
     return np.flatnonzero(~negative | (random.random(len(negative)) < share))
+
+
+def label_weights(dataset: Dataset, balance: float) -> NDArray[np.float32]:
+    """Weigh each label by its type's rarity to the power `balance`. "No relation" keeps 1."""
+    labels = dataset.task.labels
+    same_type = np.array([[one.type == other.type for other in labels] for one in labels])
+    counts = dataset.train.targets.sum(0)
+    weights = np.maximum(same_type @ counts, 1.0) ** -balance
+    weights /= np.average(weights[1:], weights=counts[1:])
+    weights[0] = 1
+    return np.asarray(weights, np.float32)
 
 
 def epoch_batches(

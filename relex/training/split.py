@@ -2,24 +2,39 @@
 
 from collections.abc import Sequence
 
-from ..documents import Document
 from ..errors import RelexError
 from ..hashing import number
+from ..parsing.trees import ParsedDocument
+
+Documents = list[ParsedDocument]
+
+_FEWEST_HELD_OUT = 10  # documents with relations, unless that is over a fifth of them
 
 
-def held_out_ids(documents: Sequence[Document], share: float) -> set[str]:
-    """Choose a share of the ids with relations, and the same share of those without.
+def hold_out(
+    train: Sequence[ParsedDocument], dev: Sequence[ParsedDocument], share: float
+) -> tuple[Documents, Documents]:
+    """Return the documents to train on and those to hold out.
 
-    The choice depends on the ids alone, so all members and seeds share it and copies stay together.
+    If there are `dev` documents, their copies leave the training set. Otherwise a share of the ids
+    with relations is held out, and the same share of those without. That choice depends on the ids
+    alone, so all members and seeds share it and copies of an id stay together.
     """
-    related = {document.id for document in documents if document.relations}
+    if dev:
+        held = {(parsed.document.id, parsed.document.text) for parsed in dev}
+        return [p for p in train if (p.document.id, p.document.text) not in held], list(dev)
+    related = {parsed.document.id for parsed in train if parsed.document.relations}
     if len(related) < 2:
         raise RelexError(
-            "Only one training document holds a relation, so none can be held out. "
+            "Fewer than two training documents hold a relation, so none can be held out. "
             "Label more documents, or give --dev."
         )
-    others = {document.id for document in documents} - related
-    return {
+    share = max(share, min(_FEWEST_HELD_OUT / len(related), 0.2))
+    others = {parsed.document.id for parsed in train} - related
+    ids = {
         *sorted(related, key=number)[: max(1, round(share * len(related)))],
         *sorted(others, key=number)[: round(share * len(others))],
     }
+    return [p for p in train if p.document.id not in ids], [
+        p for p in train if p.document.id in ids
+    ]

@@ -16,7 +16,7 @@ setup(
         "relex_pipelines.commands",
     ],
     package_dir={"relex": "relex", "relex_pipelines": "pipelines"},
-    package_data={"relex": ["py.typed", "data/*"]},
+    package_data={"relex": ["py.typed", "data/*"], "relex_pipelines": ["demo_corpus/*"]},
     install_requires=[
         "apache-beam>=2.79,<2.80",  # pipelines/beam.py leans on its Dask translation
         "backports.zstd",

@@ -66,7 +66,7 @@ def run_pipeline(
     pool: Executor | None,
     finish: Callable[[int], None],
 ) -> None:
-    """Create the elements, then map each transform over them. `finish` hears of each that is done."""
+    """Create the elements, then map each transform. `finish` hears of each that is done."""
     options = PipelineOptions([], pipeline_type_check=False)
     pipeline = beam.Pipeline(_SchedulerRunner(pool, finish), options)
     shards = pipeline | beam.Create(elements, reshuffle=False)

@@ -86,7 +86,7 @@ def live_shards(
 
 
 def choose_parser(spec: str | None, sources: Sequence[Source]) -> ParserId:
-    """Return the parser that is asked for, or else that of the parsed inputs, or else the default."""
+    """Return the parser that is asked for, or else the parsed inputs', or else the default."""
     used = [source.parsing.parser for source in sources if source.parsing]
     parser = used[0] if used and spec is None else find_parser(spec or DEFAULT_PARSER)
     require_parser(parser, sources)
@@ -98,7 +98,8 @@ def require_parser(parser: ParserId, sources: Sequence[Source]) -> None:
         if source.parsing and source.parsing.parser.identity != parser.identity:
             raise RelexError(
                 f"{source.root} was parsed by {source.parsing.parser.identity}, and this run needs "
-                f"{parser.identity}. Give the original files, or parse them with --parser {parser.spec}."
+                f"{parser.identity}. Give the original files, or parse them with "
+                f"--parser {parser.spec}."
             )
 
 

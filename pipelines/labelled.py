@@ -133,7 +133,8 @@ def _require_labels(sources: Sequence[Source]) -> None:
     for source in sources:
         if source.unlabelled_files:
             raise RelexError(
-                f"{source.unlabelled_files[0]} holds no relations, so it is unlabelled and cannot be trained on."
+                f"{source.unlabelled_files[0]} holds no relations, so it is unlabelled "
+                "and cannot be trained on."
             )
         index = tables.read(source.index_path)
         if index["labels"].null_count:

@@ -106,7 +106,8 @@ class ReadOptions(Options, frozen=True):
 class RunOptions(ReadOptions, frozen=True):
     parser: ParserSpec | None = option(
         None,
-        "spacy:NAME or stanza:PACKAGE. [default: the model's or the parsed input's, or else spacy:en_core_web_lg]",
+        "spacy:NAME or stanza:PACKAGE. [default: the model's or the parsed input's, "
+        "or else spacy:en_core_web_lg]",
         "PARSER",
     )
     workers: PositiveInt | None = option(None, "Worker processes. [default: all cores]", "N")

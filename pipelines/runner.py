@@ -88,8 +88,8 @@ class Runner:
                     failures = failures + 1 if len(left) == before else 1
                     if failures == _ATTEMPTS:
                         raise RelexError(
-                            f"{title}: a worker died {_ATTEMPTS} times in a row, perhaps for lack of "
-                            "memory. Finished shards are kept. Run again with fewer --workers."
+                            f"{title}: a worker died {_ATTEMPTS} times in a row. Is there enough "
+                            "memory? Finished shards are kept. Run again with fewer --workers."
                         ) from error
                     log.warning(
                         "A worker died. Starting new ones for the %d shards left.", len(left)

@@ -16,8 +16,7 @@ _LOG_LINE_SECONDS = 15
 
 
 def show_log() -> None:
-    if not log.handlers:
-        log.addHandler(logging.StreamHandler())
+    log.handlers = [logging.StreamHandler()]
     log.setLevel(logging.INFO)
     log.propagate = False
 

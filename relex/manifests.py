@@ -28,7 +28,8 @@ class Manifest(BaseModel, frozen=True):
             raise RelexError(f"{path} is damaged, or was not written by relex.") from error
         if version != cls.VERSION:
             raise RelexError(
-                f"{path} has format version {version}, and this relex reads version {cls.VERSION}. Upgrade relex."
+                f"{path} has format version {version}, and this relex reads version "
+                f"{cls.VERSION}. Upgrade relex."
             )
         try:
             return cls.model_validate(fields)

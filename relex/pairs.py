@@ -1,4 +1,4 @@
-"""The one list of a document's pairs, for training, inference and scoring, and their gold labels."""
+"""The one list of a document's pairs, for training, inference and scoring, and their labels."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict

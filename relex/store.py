@@ -1,6 +1,7 @@
 """A store: numbered releases that never change, and one pointer to the latest."""
 
 import uuid
+from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import Any, ClassVar
 
@@ -61,7 +62,8 @@ class Store:
         """Return the latest release, or fail if there is none."""
         if self.latest is None:
             raise UsageError(
-                f"{self.root} holds no release: it has no {Pointer.NAME}. `relex extract` writes one."
+                f"{self.root} holds no release: it has no {Pointer.NAME}. "
+                "`relex extract` writes one."
             )
         return self.latest
 
@@ -89,7 +91,7 @@ class Store:
         return Pointer(release=f"releases/{number:06}-{uuid.uuid4().hex[:8]}", number=number)
 
     def publish(self, pointer: Pointer, release: Release) -> None:
-        """Make a release the latest, unless another run has published since the store was opened."""
+        """Make a release the latest, unless another run has published in the meantime."""
         folder, path = f"{self.root}/{pointer.release}", f"{self.root}/{Pointer.NAME}"
         release.save(folder)
         if not storage.at(path).swap(path, self._found, pointer.encode()):
@@ -117,13 +119,23 @@ class Store:
         ]
 
     def require_inputs(self, files: Collection[str]) -> None:
-        """Refuse a call that lacks inputs of the last release."""
-        missing = [file for source in self.sources for file in source.files if file not in files]
+        """Refuse a call that lacks inputs of the last release.
+
+        A file that was appended with several contents in turn can now give only one of them.
+        """
+        versions = Counter(
+            file for _, file in {(s.key, file) for s in self.sources for file in s.files}
+        )
+        missing = sorted(
+            f"earlier contents of {file}" if file in files else file
+            for file, count in versions.items()
+            if count > 1 or file not in files
+        )
         if missing:
             more = f" and {len(missing) - 1:,} more" if len(missing) > 1 else ""
             raise RelexError(
-                f"The last release in {self.root} was read from {missing[0]}{more}, which this call "
-                "lacks. Give --append to keep those documents, or --replace to drop them."
+                f"The last release in {self.root} was read from {missing[0]}{more}, which this "
+                "call lacks. Give --append to keep those documents, or --replace to drop them."
             )
 
 

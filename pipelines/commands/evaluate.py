@@ -85,7 +85,8 @@ def read_gold(
             earlier = documents.setdefault(document.id, document)
             if earlier != document:
                 raise RelexError(
-                    f"Gold document {document.id} has two different contents:\n  {earlier.place}\n  {place}"
+                    f"Gold document {document.id} has two different contents:\n"
+                    f"  {earlier.place}\n  {place}"
                 )
     if reader.unlabelled or not any(document.relations for document in documents.values()):
         raise RelexError(

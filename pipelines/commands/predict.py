@@ -49,7 +49,8 @@ def _document(tagged: str, task: Task) -> Document:
         raise UsageError(f"In the text, {error}. {example}") from error
     if len(tags) < 2:
         raise UsageError(
-            f"The text has fewer than two mentions of the types {', '.join(task.entity_types)}. {example}"
+            f"The text has fewer than two mentions of the types "
+            f"{', '.join(task.entity_types)}. {example}"
         )
     mentions = tuple(replace(tag, type=types[tag.type.lower()]) for tag in tags)
     # Two tags leave no doubt about which pair is meant.

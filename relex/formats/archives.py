@@ -17,7 +17,9 @@ def is_archive(name: str) -> bool:
 
 def unpack(archive: InputFile, folder: str) -> list[InputFile]:
     """Unpack an archive's plain files, under numbers: their own names may point anywhere."""
-    budget = 100_000_000 + limits.ARCHIVE_EXPANSION * Path(archive.path).stat().st_size
+    budget = (
+        limits.ARCHIVE_FREE_BYTES + limits.ARCHIVE_EXPANSION * Path(archive.path).stat().st_size
+    )
     files: list[InputFile] = []
     try:
         for name, chunks in _members(archive):

@@ -11,6 +11,8 @@ from .examples import Examples
 from .settings import Vote
 from .vocabulary import Ints
 
+_NARROW_BELOW = 0.9
+
 
 class Decisions(NamedTuple):
     """For each pair: its label (0: none) and, where it has one, the rest."""
@@ -46,9 +48,10 @@ def decide(
         else:
             possible = scores[undecided, 1:].max(1) + weights[done:].sum() > scores[undecided, 0]
         possible |= ~examples.allowed[undecided, 0]
-        if not possible.all():
+        # Narrowing the batch has a cost of its own, so it waits until that pays.
+        if possible.mean() < _NARROW_BELOW or done == count:
             undecided = undecided[possible]
-            if not len(undecided):
+            if not len(undecided) or done == count:
                 break
             subset = examples.take(undecided)
 

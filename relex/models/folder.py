@@ -1,4 +1,4 @@
-"""The model folder: `model.json`, a safetensors file for each member, and any vectors of its own."""
+"""The model folder: `model.json`, a safetensors file for each member, and its own vectors."""
 
 from functools import cached_property
 from typing import Any, ClassVar

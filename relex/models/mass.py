@@ -4,7 +4,8 @@ The paper keeps each BiLSTM's forward and backward states apart, up to their own
 network is two `Side`s over shared embeddings: one reads the path, the other the inverse path.
 """
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -15,13 +16,14 @@ from ..task import Task
 from . import path_features
 from .layers import Convolutions, Dropout, in_length_groups, initialise, last_states
 from .network import Architecture, Logits
-from .path_features import DIRECTIONS, DOWN, UP, Paths, Tokens
+from .path_features import DIRECTIONS, Paths, Reading, Tokens, inverse
+from .prefixes import Prefixes, convolve, lstm_states
 from .settings import MassSettings
 from .vocabulary import Ints, Vocabulary, backwards
 from .wordnet import SUPERSENSES
 
 _CHARACTER_SIZE, _TAG_SIZE, _TYPE_SIZE, _DIRECTION_SIZE = 25, 25, 35, 15
-_OPPOSITE = np.array([0, DOWN, UP])
+_FEWEST_SHARING = 100  # paths; below it, finding shared prefixes costs more than it saves
 
 
 class Embeddings(nn.Module):
@@ -144,6 +146,48 @@ class Side(nn.Module):
             return self.cnn.forward(steps, units)
         return last_states(steps, units)
 
+    def infer(self, table: dict[str, Tensor], embeddings: Embeddings, reading: Reading) -> Tensor:
+        """Return what `forward` does outside training, computing each distinct prefix once."""
+        if "all" in self.lstms:
+            table = {"all": torch.cat(list(table.values()), dim=-1)}
+        units = reading.units
+
+        def at_units(prefixes: Prefixes, shift: int = 0) -> Tensor:
+            return torch.from_numpy(prefixes.nodes[units.rows, units.steps + shift])
+
+        # Each part of a unit is a matrix of states, and the row of it that each unit takes.
+        left, right, between = [], [], []
+        for name, embedded in table.items():
+            prefixes = reading.tokens
+            if name == "tags":
+                prefixes, embedded = reading.tags, embeddings.tags.weight
+            rows = [at_units(prefixes), at_units(prefixes, 1)]
+            if name in self.lstms:
+                embedded = lstm_states(self.lstms[name], embedded, prefixes)
+            else:
+                rows = [prefixes.symbols[nodes] for nodes in rows]
+            left.append((embedded, rows[0]))
+            right.append((embedded, rows[1]))
+        every_arc = np.stack(
+            np.divmod(np.arange(int(reading.arcs.symbols.max()) + 1), DIRECTIONS), -1
+        )
+        if (arcs := embeddings.embed_arcs(every_arc[None])) is not None:
+            between.append(
+                (lstm_states(self.arc_lstm, arcs[:, 0], reading.arcs), at_units(reading.arcs))
+            )
+
+        def steps_at(nodes: slice | Tensor) -> Tensor:
+            return torch.cat(
+                [states.index_select(0, rows[nodes]) for states, rows in left + between + right],
+                dim=-1,
+            )
+
+        return (
+            convolve(self.cnn, steps_at, units)
+            if self.settings.convolution
+            else steps_at(units.ends)
+        )
+
 
 class Mass(nn.Module):
     def __init__(
@@ -165,11 +209,20 @@ class Mass(nn.Module):
             name: self.embeddings.disturb(rows)
             for name, rows in self.embeddings(paths.table).items()
         }
-        pooled = self.dropout(
-            in_length_groups(
-                lambda rows: self._read(paths, rows, table), paths.lengths, self.embeddings.device
+        device, sides = self.embeddings.device, cast(Iterable[Side], self.sides)
+        if (
+            torch.is_inference_mode_enabled()
+            and device.type == "cpu"
+            and len(paths.lengths) >= _FEWEST_SHARING
+        ):
+            readings = zip(sides, paths.readings, strict=True)
+            pooled = torch.cat(
+                [side.infer(table, self.embeddings, each) for side, each in readings], dim=-1
             )
-        )
+        else:
+            pooled = self.dropout(
+                in_length_groups(lambda rows: self._read(paths, rows, table), paths.lengths, device)
+            )
         halves = pooled.chunk(2, dim=-1)
         directed = torch.stack(
             [head(half) for head, half in zip(self.directed, halves, strict=True)], dim=1
@@ -182,9 +235,7 @@ class Mass(nn.Module):
     def _read(self, paths: Paths, rows: Ints, table: dict[str, Tensor]) -> Tensor:
         lengths = paths.lengths[rows]
         tokens, arcs = paths.tokens[rows, : lengths.max()], paths.arcs[rows, : lengths.max() - 1]
-        inverse_arcs = backwards(arcs, lengths - 1)
-        inverse_arcs[..., 1] = _OPPOSITE[inverse_arcs[..., 1]]
-        readings = ((tokens, arcs), (backwards(tokens, lengths), inverse_arcs))
+        readings = ((tokens, arcs), inverse(tokens, arcs, lengths))
         units, pooled = self.embeddings.tensor(lengths - 1), []
         for side, (side_tokens, side_arcs) in zip(self.sides, readings, strict=True):
             steps = self.embeddings.tensor(np.ascontiguousarray(side_tokens.T))

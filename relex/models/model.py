@@ -26,7 +26,7 @@ from .vectors import Vectors, find_vectors
 from .vocabulary import Vocabulary
 
 _BATCH_DOCUMENTS = 256
-_BATCH_CANDIDATES = 20_000
+_BATCH_CANDIDATES = 6_000
 
 
 class Model:

@@ -1,4 +1,4 @@
-"""What an architecture must provide, and how its logits for paths become probabilities for pairs."""
+"""What an architecture provides, and how its logits for paths become probabilities for pairs."""
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass

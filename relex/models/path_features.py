@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +10,9 @@ from numpy.typing import NDArray
 
 from ..pairs import Pair
 from ..parsing.candidates import Candidate
+from .prefixes import Prefixes
 from .vectors import Vectors
-from .vocabulary import Ints, Vocabulary, padded
+from .vocabulary import Ints, Vocabulary, backwards, padded
 from .wordnet import supersense_vectors
 
 MAX_PATH_TOKENS = 64
@@ -53,12 +55,39 @@ class Tokens:
         return Tokens(**{name: array[rows] for name, array in vars(self).items()})
 
 
+class Reading:
+    """The prefixes of paths that are read in one direction: of each channel, and of the units.
+
+    An arc's symbol is its dependency type times `DIRECTIONS`, plus its direction.
+    """
+
+    def __init__(self, tokens: Ints, tags: Ints, arcs: Ints, lengths: Ints) -> None:
+        self.tokens, self.tags = Prefixes(tokens, lengths), Prefixes(tags[tokens], lengths)
+        self.arcs = Prefixes(arcs[..., 0] * DIRECTIONS + arcs[..., 1], lengths - 1)
+        self.units = Prefixes(
+            self.tokens.nodes[:, 1:] * len(self.arcs) + self.arcs.nodes, lengths - 1
+        )
+
+
+def inverse(tokens: Ints, arcs: Ints, lengths: Ints) -> tuple[Ints, Ints]:
+    """Return padded paths as they read from their ends: in reverse, with each arc turned round."""
+    turned = backwards(arcs, lengths - 1)
+    turned[..., 1] = np.array([0, DOWN, UP])[turned[..., 1]]
+    return backwards(tokens, lengths), turned
+
+
 @dataclass(frozen=True)
 class Paths:
     table: Tokens
     tokens: Ints  # (paths, longest path) rows of `table`
     arcs: Ints  # (paths, longest path - 1, 2) dependency type and direction
     lengths: Ints  # (paths,) in tokens
+
+    @cached_property
+    def readings(self) -> list[Reading]:
+        """Built once for all members."""
+        both = ((self.tokens, self.arcs), inverse(self.tokens, self.arcs, self.lengths))
+        return [Reading(tokens, self.table.tags, arcs, self.lengths) for tokens, arcs in both]
 
     def take(self, rows: Ints) -> "Paths":
         lengths = self.lengths[rows]

@@ -24,7 +24,7 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
     """What every architecture has."""
 
     held_out: Annotated[float, Field(gt=0, le=0.5)] = 0.05
-    keep_negatives: Annotated[float, Field(gt=0, le=1)] = 0.5
+    keep_negatives: Annotated[float, Field(gt=0, le=1)] = 0.3
     balance: Annotated[float, Field(ge=0, le=1)] = 0.0
 
 
@@ -77,6 +77,7 @@ class CnnSettings(NetworkSettings, frozen=True):
     position_size: PositiveInt = 50
     word_dropout: Share = 0.3
     dropout: Share = 0.5
+    epochs: PositiveInt = 25
     batch_size: PositiveInt = 64
     learning_rate: PositiveFloat = 0.002
 
@@ -90,8 +91,8 @@ class CnnSettings(NetworkSettings, frozen=True):
 class SvmSettings(Settings, frozen=True):
     """TakeLab's SVM. The grid is every cost with every weight of the summed word vectors."""
 
-    costs: tuple[PositiveFloat, ...] = Field((0.003, 0.01, 0.03), min_length=1)
-    dense_weights: tuple[PositiveFloat, ...] = Field((0.1, 0.25), min_length=1)
+    costs: tuple[PositiveFloat, ...] = Field((0.003, 0.01), min_length=1)
+    dense_weights: tuple[PositiveFloat, ...] = Field((0.3, 0.5), min_length=1)
     folds: int = Field(3, ge=2)
 
 

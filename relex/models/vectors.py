@@ -1,9 +1,10 @@
 """Word vectors as one memory-mapped table, whatever their source.
 
-spaCy's are exported once into the cache and named by digest. A user's own are copied into the model.
+spaCy's are exported once into the cache and named by digest. A user's own go into the model.
 """
 
 import json
+import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -170,24 +171,27 @@ def _read_file(path: str) -> tuple[dict[str, int], dict[str, NDArray[Any]]]:
     from gensim.models import KeyedVectors
     from gensim.models.fasttext import load_facebook_vectors
 
-    with storage.local_copy(path) as fetched, storage.scratch() as folder:
-        # gensim knows a file's compression by its name.
-        local = Path(folder, Path(path).name)
-        local.symlink_to(fetched)
-        with InputFile(path, fetched).open() as stream:
-            head = stream.readline(100_000)
+    with storage.local_copy(path) as local, storage.scratch() as folder:
+        if plain_name(path) != path:  # gensim misreads a compressed fastText model
+            with InputFile(path, local).open() as packed, open(f"{folder}/plain", "wb") as plain:
+                shutil.copyfileobj(packed, plain)
+            local = plain.name
+        with open(local, "rb") as file:
+            head = file.readline(100_000)
         try:
             if head.startswith((793712314).to_bytes(4, "little")):  # fastText's magic number
-                table = load_facebook_vectors(str(local))
+                table = load_facebook_vectors(local)
             else:
                 binary = plain_name(path).lower().endswith(".bin")
                 table = KeyedVectors.load_word2vec_format(
-                    str(local),
+                    local,
                     binary=binary,
                     no_header=not binary and len(head.split()) > 2,
                     encoding="utf-8-sig",
                     unicode_errors="replace",
                 )
+            if not len(table) or not np.isfinite(_halved(table.vectors)).all():
+                raise ValueError("it has no words, or numbers that are out of range")
         except (ValueError, AssertionError, NotImplementedError, *DAMAGE) as error:
             raise RelexError(
                 f"{path} cannot be read as word vectors: {error}\n"

@@ -23,14 +23,16 @@ def _gap(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"{_CITATION}\s*(?:{pattern})\s*", re.IGNORECASE)
 
 
-_OPEN = re.compile(r"\s*\(\s*")
+_OPEN = re.compile(r"\s*[(\[]\s*")
 _NO_RELATION = re.compile(r"\s*/\s*")
 _LIST = _gap(r"(?:,|;|,?\s*(?:and/or|and|or|as well as))(?:\s+(?:an?|the))?")
 _ALIAS = _gap(
-    r"[,(]?\s*(?:which (?:is|are) )?(?:(?:also|often|commonly|sometimes) )+(?:called|known as|referred to as|termed|named)(?: an?| the)?|\(\s*or"
+    r"[,(]?\s*(?:which (?:is|are) )?(?:(?:also|often|commonly|sometimes) )+"
+    r"(?:called|known as|referred to as|termed|named)(?: an?| the)?|\(\s*or"
 )
 _GENERAL_FIRST = _gap(
-    r"[,(]?\s*(?:such as|including|like|e\.\s?g\.?,?|for (?:example|instance),?|namely,?|in particular,?|particularly|especially|includes?:?)(?:\s+(?:an?|the))?"
+    r"[,(]?\s*(?:such as|including|like|e\.\s?g\.?|i\.\s?e\.?|for (?:example|instance)|namely"
+    r"|in particular|particularly|especially|includes?)[,:]?(?:\s+(?:an?|the))?"
 )
 _SPECIFIC_FIRST = _gap(
     r",?\s*(?:and|or) (?:many |some |any )?other|(?:is|are) (?:an?|one of the)(?: \w+){0,2}"
@@ -95,6 +97,8 @@ def revise(names: Names, parsed: ParsedDocument, verdicts: Sequence[Verdict]) ->
             lists[other.id] = lists[one.id]
         elif _ALIAS.fullmatch(gap):
             add(names.synonym, one, other, "also-called")
+        elif _OPEN.fullmatch(gap) and text.startswith(")", other.end):
+            add(names.synonym, one, other, "bracket", overrule=False)
         elif _GENERAL_FIRST.fullmatch(gap):
             add(names.hyponym, other, one, "such-as")
         elif _SPECIFIC_FIRST.fullmatch(gap):
@@ -136,7 +140,9 @@ def _items(text: str, mentions: Sequence[Mention]) -> Iterator[_Item]:
             and _abbreviates(mention.cut(text), following.cut(text))
         ):
             taken = following
-            yield _Item(mention, following, following.end + text.startswith(")", following.end))
+            yield _Item(
+                mention, following, following.end + text.startswith((")", "]"), following.end)
+            )
         else:
             yield _Item(mention, None, mention.end)
 

@@ -16,7 +16,8 @@ Superseded = dict[tuple[int, int], tuple[int, ...]]
 _TWINS = """
     CREATE TEMP TABLE twins AS
     WITH records AS NOT MATERIALIZED (
-        SELECT file_index AS source, file_row_number AS position, * FROM read_parquet($indexes, hive_partitioning = false)
+        SELECT file_index AS source, file_row_number AS position, *
+        FROM read_parquet($indexes, hive_partitioning = false)
     )
     SELECT *, content || if($labels, coalesce(labels, ''), '') AS whole
     FROM records JOIN generations USING (source)
@@ -51,7 +52,8 @@ def settle(
         }
         database = stack.enter_context(duckdb.connect(config=config))
         database.execute(
-            "CREATE TEMP TABLE generations AS SELECT unnest(range(len($all))) AS source, unnest($all) AS generation",
+            "CREATE TEMP TABLE generations AS "
+            "SELECT unnest(range(len($all))) AS source, unnest($all) AS generation",
             {"all": [source.generation for source in sources]},
         )
         database.execute(
@@ -60,7 +62,8 @@ def settle(
         if on_duplicate == "error" and (conflict := database.execute(_CONFLICT).fetchone()):
             raise RelexError(
                 f"Document {conflict[0]} has two different contents:\n  {Place(*conflict[1:3])}\n"
-                f"  {Place(*conflict[3:])}\nGive each its own id, or choose with --on-duplicate first or last."
+                f"  {Place(*conflict[3:])}\n"
+                "Give each its own id, or choose with --on-duplicate first or last."
             )
         losers = database.execute(_LOSERS, {"way": -1 if on_duplicate == "last" else 1}).fetchall()
     return {(source, shard): tuple(rows) for source, shard, rows in losers}

@@ -1,4 +1,4 @@
-"""Vote: a parsed shard in, its relations out. Publish: voted shards in, one file of a release out."""
+"""Vote: a parsed shard in, its relations out. Publish: voted shards in, a release's file out."""
 
 from collections import Counter
 from dataclasses import dataclass

@@ -9,14 +9,13 @@ is its time on one abstract, and is taken out of its rate. The tools take turns;
 import gzip
 import os
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from collections import defaultdict
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
+
+from cost import Cost, measure
 
 import relex
 from relex.concepts import curie
@@ -29,28 +28,6 @@ HERE = Path(__file__).parent
 OUT = HERE / "out"
 RELEX = Path(sys.executable).with_name("relex")
 KINDRED = [OUT / "kindred/bin/python", HERE / "kindred_peer.py"]
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-
-
-class Cost(NamedTuple):
-    cpu_seconds: float
-    wall_seconds: float
-    peak_megabytes: float
-
-
-def measure(*command: object) -> Cost:
-    started = time.perf_counter()
-    with tempfile.TemporaryFile() as log:
-        process = subprocess.Popen(
-            list(map(str, command)), env=os.environ | ONE_THREAD, stdout=log, stderr=log
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            log.seek(0)
-            sys.exit(log.read().decode())
-    return Cost(
-        usage.ru_utime + usage.ru_stime, time.perf_counter() - started, usage.ru_maxrss / 1024
-    )
 
 
 def train_kindred(files: list[Path]) -> Path:

@@ -1,5 +1,6 @@
 """The command line. A command's module is imported only when it runs, so that help is instant."""
 
+import io
 import json
 import os
 import signal
@@ -127,6 +128,8 @@ def _run(name: str, options: Any, values: dict[str, Any]) -> None:
     )
     signal.signal(signal.SIGTERM, terminate)
     show_log()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         valid = options.build(values)
         import_module(f".commands.{name}", __package__).run(valid)

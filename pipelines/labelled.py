@@ -10,13 +10,13 @@ from relex.errors import RelexError, UsageError
 from relex.hashing import digest
 from relex.parsing import ParserId, find_same_parser
 from relex.parsing.trees import ParsedDocument
-from relex.shards.duplicates import settle
+from relex.shards.duplicates import Settled, settle
 from relex.shards.parse import ParseJob
 from relex.shards.rows import read_shard
 from relex.shards.sources import Parsing, Source, total
 from relex.task import Task, infer_task, require_mentions
 
-from .ingest import Inputs, choose_parser, count_input, describe, flatten, live_shards, read_rejects
+from .ingest import Inputs, choose_parser, count_input, describe, live_shards, read_rejects
 from .options import LabelledOptions
 from .runner import Runner
 
@@ -51,7 +51,7 @@ class _Shard:
 def load_labelled(
     options: LabelledOptions, roles: Mapping[str, Sequence[str]], cache: str
 ) -> Labelled:
-    """Read the inputs of each role. Ids need to be unique only within one input."""
+    """Read the inputs of each role. Ids need to be unique only within one file."""
     role_of: dict[str, str] = {}
     for role, arguments in roles.items():
         for argument in arguments:
@@ -59,22 +59,21 @@ def load_labelled(
                 raise UsageError(
                     f"{argument} is given both as {role_of[argument]} and as {role} data."
                 )
-    inputs = Inputs(list(role_of), options.format, cache)
+    inputs = {role: Inputs(arguments, options, cache) for role, arguments in roles.items()}
     with Runner(options.cores) as runner:
-        by_argument = inputs.ingest(runner)
-        sources = flatten(by_argument)
+        by_role = {role: own.ingest(runner) for role, own in inputs.items()}
+        sources = [source for own in by_role.values() for source in own]
         _require_labels(sources)
         shards, counts = [], []
-        for argument, own in by_argument.items():
-            role = role_of[argument]
-            superseded = (
-                {} if own[0].parsing else settle(own, options.on_duplicate, compare_labels=True)
-            )
-            counted = count_input(own, superseded)
+        for role, own in by_role.items():
+            settled = Settled({}, 0)
+            if not all(source.parsing for source in own):  # `relex parse` has settled its own.
+                settled = settle(own, options.on_duplicate, compare_labels=True, within_files=True)
+            counted = count_input(own, settled)
             counts += [counted] if role != "test" else []
             shards += [
                 _Shard(role, source, source.shard_path(number), skip)
-                for _, source, number, skip in live_shards(own, superseded)
+                for _, source, number, skip in live_shards(own, settled)
             ]
         for shard in shards:
             shard.load(shard.path)
@@ -136,9 +135,8 @@ def _require_labels(sources: Sequence[Source]) -> None:
                 f"{source.unlabelled_files[0]} holds no relations, so it is unlabelled "
                 "and cannot be trained on."
             )
-        index = tables.read(source.index_path)
-        if index["labels"].null_count:
-            first = next(row for row in index.to_pylist() if row["labels"] is None)
+        rows = (row for rows in tables.stream(source.index_path) for row in rows)
+        if first := next((row for row in rows if row["content"] and not row["labels"]), None):
             raise RelexError(
                 f"{Place(first['file'], first['line'])}: document {first['doc_id']} is unlabelled. "
                 'If it holds no relation, say so: in JSON Lines, with "relations": [].'

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -19,6 +19,10 @@ from relex import storage
 from relex.errors import UsageError, explain
 from relex.models.settings import ABLATIONS, SETTINGS, Vote, make_settings
 from relex.task import Task, TypePair, type_pair
+
+if TYPE_CHECKING:
+    from relex.api import Reading
+    from relex.entities import MentionSources
 
 
 def _absolute(path: str, info: ValidationInfo) -> str:
@@ -66,6 +70,25 @@ def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
+def _assignment(value: Any) -> tuple[str, str]:
+    name, _, assigned = str(value).partition("=")
+    if not name or not assigned:
+        raise ValueError(f"{value!r} needs a name, an equals sign and a value")
+    return name, assigned
+
+
+def _assignments(value: Any) -> Any:
+    """A job file may give a table in place of a list of NAME=VALUE."""
+    return [f"{k}={v}" for k, v in value.items()] if isinstance(value, dict) else _listed(value)
+
+
+def _ner(spec: str, info: ValidationInfo) -> str:
+    """Make the path absolute, if the model is a folder."""
+    name = spec.removeprefix("spacy:").removeprefix("hf:")
+    folder = storage.absolute(name, info.context or ".")
+    return spec.removesuffix(name) + folder if name and os.path.isdir(folder) else spec
+
+
 def _all_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -103,7 +126,40 @@ class ReadOptions(Options, frozen=True):
     )
 
 
-class RunOptions(ReadOptions, frozen=True):
+class MentionOptions(Options, frozen=True):
+    dictionary: Annotated[
+        list[Annotated[tuple[str, Path], BeforeValidator(_assignment)]],
+        BeforeValidator(_assignments),
+    ] = option([], "Find mentions of a type by the names in a file. Repeatable.", "TYPE=FILE")
+    all_names: bool = option(False, "Match a dictionary's everyday words too, such as lead.")
+    ner: Annotated[str, AfterValidator(_ner)] | None = option(
+        None, "Find mentions with a spaCy or Hugging Face model, by name or folder.", "MODEL"
+    )
+    type_map: Annotated[
+        list[Annotated[tuple[str, str], BeforeValidator(_assignment)]],
+        BeforeValidator(_assignments),
+    ] = option([], "Rename a mention type, whatever its source. Repeatable.", "OLD=NEW")
+    drop_mentions: bool = option(False, "Ignore the input's own mentions.")
+
+    def mentions(self) -> "MentionSources":
+        from relex.entities import MentionSources
+
+        return MentionSources(
+            tuple(self.dictionary),
+            self.all_names,
+            self.ner,
+            tuple(self.type_map),
+            self.drop_mentions,
+        )
+
+
+class RunOptions(MentionOptions, ReadOptions, frozen=True):
+    id_column: str | None = option(
+        None, "A table's id column. [default: id, doc_id or pmid]", "NAME"
+    )
+    text_column: Names = option(
+        [], "A table's text column. Repeatable. [default: text, or title and abstract]", "NAME"
+    )
     parser: ParserSpec | None = option(
         None,
         "spacy:NAME or stanza:PACKAGE. [default: the model's or the parsed input's, "
@@ -114,6 +170,14 @@ class RunOptions(ReadOptions, frozen=True):
     on_duplicate: Literal["error", "first", "last"] = option(
         "error", "What to do when one id has two contents."
     )
+
+    def reading(self) -> "Reading":
+        from relex.api import Reading
+        from relex.formats.records import Columns
+
+        return Reading(
+            self.format, Columns(self.id_column, tuple(self.text_column)), self.mentions()
+        )
 
     @property
     def cores(self) -> int:
@@ -216,8 +280,8 @@ class ExtractOptions(ModelOptions, RunOptions, frozen=True):
         return self
 
 
-class PredictOptions(ModelOptions, frozen=True):
-    text: str = option(..., "Text with tagged mentions.", "TEXT", argument=True)
+class PredictOptions(MentionOptions, ModelOptions, frozen=True):
+    text: str = option(..., "The text.", "TEXT", argument=True)
     parser: ParserSpec | None = option(
         None, "Where the model's parser is, if it has moved.", "PARSER"
     )

@@ -12,7 +12,7 @@ from typing import Protocol, Self
 
 from relex.errors import RelexError
 
-from .terminal import log, progress
+from .terminal import log, progress, show_log
 
 _ATTEMPTS = 3
 
@@ -29,6 +29,7 @@ Steps = tuple[Job | None, ...]
 
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the driver's to handle.
+    show_log()
     import_module(".beam", __package__)  # before a task imports Beam with its warnings on
     if driver := multiprocessing.parent_process():
         threading.Thread(target=_leave_with, args=(driver,), daemon=True).start()

@@ -31,7 +31,8 @@ def progress(title: str, total: float) -> Iterator[Callable[[float], None]]:
         bars.MofNCompleteColumn(),
         bars.TimeRemainingColumn(elapsed_when_finished=True),
     )
-    started = logged = time.monotonic()
+    logged = time.monotonic()
+    first: tuple[float, float] | None = None  # The rate is taken from here, after any start-up.
     with bars.Progress(
         *columns,
         console=console,
@@ -44,14 +45,17 @@ def progress(title: str, total: float) -> Iterator[Callable[[float], None]]:
             log.info("%s: 0/%d", title, total)
 
         def update(done: float) -> None:
-            nonlocal logged
+            nonlocal logged, first
             bar.update(task, completed=done)
             now = time.monotonic()
-            if not console.is_terminal and done and now - logged > _LOG_LINE_SECONDS:
-                logged, left = (
-                    now,
-                    timedelta(seconds=round((now - started) * (total - done) / done)),
-                )
+            since, before = first = first or (now, done)
+            if (
+                not console.is_terminal
+                and done > before
+                and now - max(logged, since) > _LOG_LINE_SECONDS
+            ):
+                seconds = (now - since) * (total - done) / (done - before)
+                logged, left = now, timedelta(seconds=round(seconds))
                 log.info("%s: %d/%d, %s left", title, done, total, left)
 
         yield update

@@ -2,15 +2,17 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
 from . import storage
 from .documents import Document
+from .entities import MentionSources
 from .errors import RelexError
-from .formats.records import Reject
+from .formats.records import Columns, Record, Reject
 from .inputs import Reader, find_groups
 from .rules import RuleSet
 from .shards.rows import read_shard
@@ -28,17 +30,64 @@ def log_reject(reject: Reject) -> None:
     logging.getLogger("relex").warning("Rejected %s: %s", reject.kind, reject)
 
 
+@dataclass
+class Reading:
+    """How input becomes documents."""
+
+    format: str | None = None
+    columns: Columns = field(default_factory=Columns)
+    mentions: MentionSources = field(default_factory=MentionSources)
+
+    def __post_init__(self) -> None:
+        self.reader = Reader(self.format, self.columns)
+
+
 def read(
-    path: AnyPath, format: str | None = None, on_reject: Callable[[Reject], None] = log_reject
+    path: AnyPath,
+    format: str | None = None,
+    *,
+    id_column: str | None = None,
+    text_column: str | Sequence[str] = (),
+    dictionary: Mapping[str, AnyPath] | None = None,
+    all_names: bool = False,
+    ner: AnyPath | None = None,
+    type_map: Mapping[str, str] | None = None,
+    drop_mentions: bool = False,
+    on_reject: Callable[[Reject], None] = log_reject,
 ) -> Iterator[Document]:
     """Yield the documents of a file, folder, glob or archive, or of the output of `relex parse`.
 
-    Whatever is left out goes to `on_reject`, which by default logs a warning.
+    The arguments are the command line's options of those names. Whatever is left out goes to
+    `on_reject`, which by default logs a warning. Records come as they stand: revisions, deletions
+    and duplicates are settled only by the commands.
     """
-    return read_with(Reader(format), storage.absolute(path), on_reject)
+    columns = Columns(
+        id_column, (text_column,) if isinstance(text_column, str) else tuple(text_column)
+    )
+    files = tuple((kind, storage.absolute(file)) for kind, file in (dictionary or {}).items())
+    renamed = tuple((type_map or {}).items())
+    mentions = MentionSources(
+        files, all_names, os.fspath(ner) if ner else None, renamed, drop_mentions
+    )
+    return read_documents([storage.absolute(path)], Reading(format, columns, mentions), on_reject)
 
 
-def read_with(reader: Reader, path: str, on_reject: Callable[[Reject], None]) -> Iterator[Document]:
+def read_documents(
+    paths: Sequence[str], reading: Reading, on_reject: Callable[[Reject], None] = log_reject
+) -> Iterator[Document]:
+    records: Iterator[Record] = (
+        record for path in paths for record in _records(path, reading.reader)
+    )
+    if reading.mentions.identity:
+        records = reading.mentions.tag_records(records)
+    for record in records:
+        if isinstance(record, Document):
+            yield record
+        elif isinstance(record, Reject):
+            on_reject(record)
+
+
+def _records(path: str, reader: Reader) -> Iterator[Record]:
     if (sources := parsed_sources(path)) is not None:
         for source in sources:
             reader.formats.update(source.formats)
@@ -48,11 +97,8 @@ def read_with(reader: Reader, path: str, on_reject: Callable[[Reject], None]) ->
     empty = True
     for group in find_groups(path):
         for record in reader.read(group):
-            if isinstance(record, Reject):
-                on_reject(record)
-            else:
-                empty = False
-                yield record
+            empty = empty and isinstance(record, Reject)
+            yield record
     if empty:
         raise RelexError(f"{path} holds no documents in a format that relex knows.")
 

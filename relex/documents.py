@@ -61,7 +61,8 @@ class Document:
     `pairs`, if given, are the only mention pairs to classify; with `directed_pairs` each is known
     to list its head first. `sentences`, if given, replace sentence splitting; otherwise a sentence
     also starts at each of `breaks`. Each set in `equivalents` holds interchangeable mentions.
-    `namespace` says what kind of id the document has, such as `PMID`.
+    `namespace` says what kind of id the document has, such as `PMID`. A record with a `version`
+    revises earlier records of its id.
     """
 
     id: str
@@ -74,4 +75,5 @@ class Document:
     breaks: tuple[int, ...] = ()
     equivalents: tuple[tuple[str, ...], ...] = ()
     namespace: str | None = None
+    version: int | None = field(default=None, compare=False)
     place: Place | None = field(default=None, compare=False)

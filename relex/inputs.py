@@ -1,10 +1,10 @@
 """From the INPUT arguments to groups of files, and from a group to checked records."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from pathlib import PurePosixPath
 
 from . import storage
 from .documents import Document, Place
@@ -12,11 +12,12 @@ from .errors import RelexError, UsageError
 from .formats import FORMATS, companion_paths, detect, main_path
 from .formats.archives import is_archive, unpack
 from .formats.checks import check
-from .formats.records import InputFile, Record, Reject
+from .formats.records import Columns, Deletion, InputFile, Record, Reject
 from .hashing import number
 
 _SMALL_FILE_BYTES = 64_000
-_MEAN_GROUP_FILES = 256
+_FEW_ARGUMENTS = 32
+_MEAN_GROUP_FILES, _MAX_GROUP_FILES = 256, 1024
 
 Bundle = tuple[str, ...]  # a file, then the companions that hold its annotations
 
@@ -30,41 +31,48 @@ class FileGroup:
 
     bundles: tuple[Bundle, ...]
     named: bool
+    base: str  # the folder that was given, or that the named files lie in
 
     @property
     def paths(self) -> list[str]:
         return [path for bundle in self.bundles for path in bundle]
 
 
-def find_groups(argument: str) -> list[FileGroup]:
-    """Return the files that a file name, folder or glob stands for, in groups."""
-    place = storage.at(argument)
-    exists: Callable[[str], bool]
-    named, exists = True, storage.exists
-    if (size := place.size(argument)) is not None:
-        sizes = {argument: size}
-    elif sizes := {
-        path: size
-        for path, size in place.files(argument).items()
-        if "/." not in path[len(argument) :]
-    }:
-        named, exists = False, sizes.__contains__
-    elif any(mark in argument for mark in "*?["):
-        sizes = {
-            path: size for path in place.glob(argument) if (size := place.size(path)) is not None
-        }
-    if not sizes:
-        raise UsageError(f"{argument}: there is no such file, and no folder or pattern with files.")
+def find_groups(*arguments: str) -> list[FileGroup]:
+    """Return the files that file names, folders and globs stand for, each once, in groups."""
+    runs: list[tuple[list[Bundle], bool, str]] = []
+    seen, is_open = set[str](), False
+    for argument in arguments:
+        sizes, named, base = _list(argument)
+        # A few arguments keep groups of their own, so that --append knows each again.
+        is_open = is_open and len(arguments) > _FEW_ARGUMENTS
+        for bundle in _bundles(sizes, storage.exists if named else sizes.__contains__):
+            if bundle[0] in seen:
+                continue
+            seen.update(bundle)
+            small = sizes.get(bundle[0], 0) <= _SMALL_FILE_BYTES
+            if not (is_open and small and runs[-1][1:] == (named, base)):
+                runs.append(([], named, base))
+            runs[-1][0].append(bundle)
+            ends = number(bundle[0].removeprefix(base)) % _MEAN_GROUP_FILES == 0
+            is_open = small and not ends and len(runs[-1][0]) < _MAX_GROUP_FILES
+    return [FileGroup(tuple(bundles), named, base) for bundles, named, base in runs]
 
-    runs: list[list[Bundle]] = [[]]
-    for bundle in _bundles(sizes, exists):
-        if sizes.get(bundle[0], 0) > _SMALL_FILE_BYTES:
-            runs += [[bundle], []]
-        else:
-            runs[-1].append(bundle)
-            if number(PurePosixPath(bundle[0]).name) % _MEAN_GROUP_FILES == 0:
-                runs.append([])
-    return [FileGroup(tuple(run), named) for run in runs if run]
+
+def _list(argument: str) -> tuple[dict[str, int], bool, str]:
+    """Return an argument's files with their sizes, whether it names them, and their base."""
+    place = storage.at(argument)
+    if (size := place.size(argument)) is not None:
+        return {argument: size}, True, argument.rpartition("/")[0]
+    if sizes := {
+        p: size for p, size in place.files(argument).items() if "/." not in p[len(argument) :]
+    }:
+        return sizes, False, argument
+    fixed, *pattern = re.split(r"[*?\[]", argument)
+    matches = place.glob(argument) if pattern else []
+    if sizes := {path: size for path in matches if (size := place.size(path)) is not None}:
+        return sizes, True, fixed.rpartition("/")[0]
+    raise UsageError(f"{argument}: there is no such file, and no folder or pattern with files.")
 
 
 def _bundles(paths: Iterable[str], exists: Callable[[str], bool]) -> list[Bundle]:
@@ -92,17 +100,24 @@ class _Tally:
         if isinstance(record, Reject):
             self.counts[record.kind] += 1
             self.first.setdefault(record.kind, record)
+        elif isinstance(record, Deletion):
+            self.counts["deletions"] += 1
         else:
             self.counts["kept"] += 1
             self.counts["relations"] += len(record.relations or ())
 
     def judge(self, name: str) -> None:
-        kept, rejected = self.counts["kept"], self.counts["document"]
-        if rejected and (not kept or (rejected > 10 and rejected > 0.01 * (kept + rejected))):
-            raise RelexError(
-                f"{name}: {rejected:,} of its {kept + rejected:,} documents are faulty, too many "
-                f"to go on. The first:\n{self.first['document']}"
-            )
+        if self.counts["document"]:
+            judge(name, self.counts["kept"], self.counts["document"], str(self.first["document"]))
+
+
+def judge(name: str, kept: int, rejected: int, first: str) -> None:
+    """Fail if a file's rejected documents are all of it, or over both 10 and 1%."""
+    if not kept or (rejected > 10 and rejected > 0.01 * (kept + rejected)):
+        raise RelexError(
+            f"{name}: {rejected:,} of its {kept + rejected:,} documents are faulty, too many to go "
+            f"on. The first:\n{first}"
+        )
 
 
 @dataclass
@@ -110,6 +125,7 @@ class Reader:
     """Reads groups of files, and notes what it learns about them on the way."""
 
     format: str | None = None
+    columns: Columns = field(default_factory=Columns)
     formats: set[str] = field(default_factory=set)
     unlabelled: list[str] = field(default_factory=list)
 
@@ -124,19 +140,17 @@ class Reader:
                     path: InputFile(path, stack.enter_context(storage.local_copy(path)))
                     for path in bundle
                 }
-                bundles, named = [bundle], group.named
+                bundles, named, base = [bundle], group.named, group.base
                 if is_archive(bundle[0]):
                     members = unpack(files[bundle[0]], stack.enter_context(storage.scratch()))
                     files = {member.name: member for member in members}
                     bundles, named = _bundles(files, files.__contains__), False
+                    base = bundle[0] if group.named else base
                 for main, *companions in bundles:
-                    file = replace(
-                        files[main], companions=tuple(files[path] for path in companions)
-                    )
+                    others = tuple(files[path] for path in companions)
+                    file = replace(files[main], companions=others, base=base, columns=self.columns)
                     yield from self._read_file(file, named, singles)
-        singles.judge(
-            group.paths[0] if len(group.bundles) == 1 else str(PurePosixPath(group.paths[0]).parent)
-        )
+        singles.judge(group.paths[0] if len(group.bundles) == 1 else group.base)
 
     def _read_file(self, file: InputFile, named: bool, singles: _Tally) -> Iterator[Record]:
         name = self.format if named and self.format else detect(file)
@@ -157,7 +171,7 @@ class Reader:
             for record in check(raw) if isinstance(raw, Document) else [raw]:
                 tally.add(record)
                 yield record
-        if not tally.counts["kept"] and not tally.counts["document"]:
+        if not any(tally.counts[kind] for kind in ("kept", "document", "deletions")):
             raise RelexError(
                 f"{file.name} holds no {name} documents. {tally.first.get('line', '')}".strip()
             )

@@ -58,6 +58,10 @@ class Store:
     def sources(self) -> list[Source]:
         return [source.at(self.root) for source in self.latest.sources] if self.latest else []
 
+    @property
+    def relation_paths(self) -> list[str]:
+        return [f"{self.folder}/{name}" for name in self.latest.relations] if self.latest else []
+
     def published(self) -> Release:
         """Return the latest release, or fail if there is none."""
         if self.latest is None:
@@ -69,10 +73,8 @@ class Store:
 
     def relations(self, doc_ids: Collection[str] | None = None) -> pa.Table:
         """Return the latest release's relations, of all documents or of some."""
-        parts = [
-            _of_documents(tables.read(f"{self.folder}/{name}"), doc_ids)
-            for name in self.published().relations
-        ]
+        self.published()
+        parts = [_of_documents(tables.read(path), doc_ids) for path in self.relation_paths]
         return pa.concat_tables(
             [tables.RELATIONS.empty_table(), *(part.cast(tables.RELATIONS) for part in parts)]
         )

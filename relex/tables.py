@@ -57,11 +57,13 @@ DOCUMENTS = pa.schema(
     }
 )
 
+# A deletion has no content, shard or row.
 INDEX = pa.schema(
     {
         "doc_id": _TEXT,
         "content": _TEXT,
         "labels": _TEXT,
+        "version": _INT,
         "shard": _INT,
         "row": _INT,
         "file": _TEXT,
@@ -107,6 +109,8 @@ RELATIONS = pa.schema(
         "rule": _TEXT,
     }
 )
+
+CHANGES = RELATIONS.insert(0, pa.field("change", _TEXT))
 
 # A row for each document, so that its counts leave with it if another document supersedes it.
 VOTES = pa.schema(
@@ -159,6 +163,12 @@ def _opened(path: str) -> Iterator[pq.ParquetFile]:
 def read(path: str, columns: Sequence[str] | None = None) -> pa.Table:
     with _opened(path) as file:
         return file.read(columns, use_threads=False)
+
+
+def stream(path: str) -> Iterator[list[dict[str, Any]]]:
+    """Yield a file's rows, some thousands at a time."""
+    with _opened(path) as file:
+        yield from (batch.to_pylist() for batch in file.iter_batches(10_000, use_threads=False))
 
 
 def read_notes(path: str) -> dict[str, Any]:

@@ -90,14 +90,27 @@ def require_mentions(found: Mapping[str, int], type_pairs: Collection[TypePair] 
     """Refuse input whose mentions, counted by type, cannot form one of the pairs (None: any)."""
     if not found:
         raise RelexError(
-            "The input has no mentions, so it can hold no relations. Give input with mentions."
+            "The input has no mentions, so it can hold no relations. Find them with "
+            "--dictionary TYPE=FILE or --ner MODEL."
         )
+    _require_one_spelling({*found, *(name for pair in type_pairs or () for name in pair)})
     if type_pairs is not None and not any(a in found and b in found for a, b in type_pairs):
         needed = " or ".join(f"{a} with {b}" for a, b in sorted(type_pairs))
         raise RelexError(
             f"The pairs to look for are {needed}, but the input's mentions are of the types "
-            f"{', '.join(sorted(found))}. Types must be spelt alike."
+            f"{', '.join(sorted(found))}. Rename types with --type-map OLD=NEW."
         )
+
+
+def _require_one_spelling(types: Collection[str]) -> None:
+    """Types that differ only in case are a slip, through which pairs would go unseen."""
+    first: dict[str, str] = {}
+    for name in sorted(types):
+        if (other := first.setdefault(name.casefold(), name)) != name:
+            raise RelexError(
+                f"The types {other} and {name} differ only in letter case. Spell them alike; "
+                "--type-map OLD=NEW renames a mention type."
+            )
 
 
 def infer_task(documents: Iterable[Document], symmetric: Collection[str] = ()) -> Task:
@@ -134,6 +147,7 @@ def infer_task(documents: Iterable[Document], symmetric: Collection[str] = ()) -
         )
     for name, cases in ambiguous.items():
         certain[name].update(*(case for case in cases if case.isdisjoint(certain[name])))
+    _require_one_spelling(certain)
     if unknown := stated - set(certain):
         raise RelexError(
             f"--symmetric names {', '.join(sorted(unknown))}, but the training data's relation "

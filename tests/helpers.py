@@ -47,6 +47,19 @@ def causing(id, chemical="Lithium", disease="tremor"):
     return doc(f"<Chemical>{chemical}</Chemical> caused <Disease>{disease}</Disease>.", id=str(id))
 
 
+def citation(pmid, *sections, title="A case.", version=1):
+    abstract = "".join(f"<AbstractText>{section}</AbstractText>" for section in sections)
+    return (
+        f'<PubmedArticle><MedlineCitation><PMID Version="{version}">{pmid}</PMID><Article>'
+        f"<ArticleTitle>{title}</ArticleTitle><Abstract>{abstract}</Abstract></Article>"
+        "</MedlineCitation></PubmedArticle>\n"
+    )
+
+
+def pubmed(*records):
+    return f"<PubmedArticleSet>\n{''.join(records)}</PubmedArticleSet>"
+
+
 def write_jsonl(path, documents):
     lines = []
     for document in documents:

@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 
 import orjson
 
-from relex.api import log_reject, read_with
+from relex.api import Reading, read_documents
 from relex.documents import Document
 from relex.errors import RelexError
 from relex.evaluation.facts import compare
 from relex.evaluation.metrics import METRICS, Score, choose_metric, score
 from relex.evaluation.mistakes import CAUSES, Mistake, list_mistakes
-from relex.inputs import Reader
 from relex.parsing import load_parser
 from relex.store import Store
 
@@ -73,10 +72,11 @@ def read_gold(
 ) -> tuple[list[Document], str]:
     """Return the gold documents, and the name of the metric that is asked for or fits them."""
     choose_metric(metric, [])
-    reader = Reader(format)
+    reading = Reading(format)
+    reader = reading.reader
     documents: dict[str, Document] = {}
     for path in paths:
-        for document in read_with(reader, path, log_reject):
+        for document in read_documents([path], reading):
             place = document.place or path
             if document.relations is None:
                 raise RelexError(

@@ -3,24 +3,26 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from itertools import chain, islice
+from itertools import islice
 
 import relex
 from relex import storage, tables
+from relex.api import read_documents
+from relex.changes import write_changes
 from relex.errors import RelexError, UsageError
 from relex.hashing import digest
 from relex.models.folder import ModelInfo
 from relex.models.vectors import find_vectors
 from relex.parsing import find_same_parser
 from relex.rules import RuleSet
-from relex.shards.duplicates import Superseded, settle
+from relex.shards.duplicates import Settled, settle
 from relex.shards.parse import ParseJob
 from relex.shards.sources import ParsedFolder, Parsing, Source, total
 from relex.shards.vote import PublishJob, VoteJob, Voter
 from relex.store import Release, Store
 from relex.task import require_mentions
 
-from ..ingest import Inputs, count_input, flatten, live_shards, read_rejects, require_parser
+from ..ingest import Inputs, count_input, live_shards, read_rejects, require_parser
 from ..options import ExtractOptions
 from ..runner import Runner, Steps
 from ..terminal import print_summary
@@ -39,8 +41,7 @@ def run(options: ExtractOptions) -> None:
     model = relex.load(
         options.model, options.parser, options.vote, options.rules, options.hierarchy
     )
-    every = chain.from_iterable(relex.read(path, options.format) for path in options.inputs)
-    documents = list(islice(every, options.limit))
+    documents = list(islice(read_documents(options.inputs, options.reading()), options.limit))
     relations = list(model.extract(documents))
     print_relations(relations)
     print_summary(
@@ -56,7 +57,7 @@ def extract(options: ExtractOptions, out: str) -> tuple[dict[str, int], str]:
         raise UsageError(
             f"{out} holds the output of `relex parse`. Give the store a folder of its own."
         )
-    inputs = Inputs(options.inputs, options.format, out)
+    inputs = Inputs(options.inputs, options, out)
     if not options.append and not options.replace:
         store.require_inputs(inputs.files)
     rules = RuleSet(options.rules, options.hierarchy) if options.rules else None
@@ -65,18 +66,19 @@ def extract(options: ExtractOptions, out: str) -> tuple[dict[str, int], str]:
     voter = Voter(options.model, info.digest, options.vote or info.vote, rules)
 
     with Runner(options.cores) as runner:
-        given = flatten(inputs.ingest(runner))
+        given = inputs.ingest(runner)
         require_parser(info.parser, given)
-        require_mentions(total(source.mention_types for source in given), info.task.type_pairs)
+        if any(source.shards for source in given):  # An update may hold deletions alone.
+            require_mentions(total(source.mention_types for source in given), info.task.type_pairs)
         sources = store.plan_sources(
             [source.copy_to(out) if source.parsing else source for source in given], options.append
         )
         info.task.require_pairs(sum(source.without_pairs for source in sources))
-        superseded = settle(sources, options.on_duplicate, compare_labels=False)
-        counts = count_input(sources, superseded, ignore=_GOLD_REJECTS)
+        settled = settle(sources, options.on_duplicate, compare_labels=False)
+        counts = count_input(sources, settled, ignore=_GOLD_REJECTS)
         _refuse_shrinking(store, counts, options.allow_shrink)
 
-        votes, missing = _plan(sources, superseded, info, voter, options.parser, f"{out}/cache")
+        votes, missing = _plan(sources, settled, info, voter, options.parser, f"{out}/cache")
         key = digest(
             [(path.removeprefix(out), skip) for path, skip in votes],
             [(source.key, source.generation) for source in sources],
@@ -103,11 +105,17 @@ def extract(options: ExtractOptions, out: str) -> tuple[dict[str, int], str]:
                 [(PublishJob(part, f"{folder}/{name}"),) for name, part in parts.items()],
             )
             _write_rejects(sources, f"{folder}/rejects/part-00000.parquet")
+            new = [f"{folder}/{name}" for name in parts]
+            changes = write_changes(
+                store.relation_paths, new, f"{folder}/changes/part-00000.parquet"
+            )
         except BaseException:
             storage.delete_folder(folder)
             raise
 
+    counts["documents_extracted"] = 0
     counts |= total(tables.read_notes(f"{folder}/{name}")["counts"] for name in parts)
+    counts |= changes
     release = Release(
         key=key,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
@@ -136,7 +144,7 @@ def extract(options: ExtractOptions, out: str) -> tuple[dict[str, int], str]:
 
 def _plan(
     sources: Sequence[Source],
-    superseded: Superseded,
+    settled: Settled,
     info: ModelInfo,
     voter: Voter,
     parser: str | None,
@@ -146,7 +154,7 @@ def _plan(
     present = storage.files(cache)
     parsing = Parsing(parser=info.parser, type_pairs=tuple(sorted(info.task.type_pairs)))
     votes, missing = [], list[tuple[ParseJob | None, VoteJob]]()
-    for _, source, number, skip in live_shards(sources, superseded):
+    for _, source, number, skip in live_shards(sources, settled):
         parse = ParseJob(source.shard_path(number), parsing, cache)
         earlier = source.parsing
         ready = (

@@ -11,7 +11,7 @@ from relex.shards.sources import ParsedFolder, Parsing, Source, total
 from relex.store import Pointer
 from relex.task import require_mentions
 
-from ..ingest import Inputs, choose_parser, count_input, flatten, live_shards
+from ..ingest import Inputs, choose_parser, count_input, live_shards
 from ..options import ParseOptions
 from ..runner import Runner
 from ..terminal import log, print_summary
@@ -28,16 +28,16 @@ def parse(options: ParseOptions) -> dict[str, int]:
     out = options.out
     if out in options.inputs or storage.exists(f"{out}/{Pointer.NAME}"):
         raise UsageError(f"{out} is an input or a store. Give --out a folder of its own.")
-    inputs = Inputs(options.inputs, options.format, f"{out}/cache")
+    inputs = Inputs(options.inputs, options, f"{out}/cache")
     type_pairs = tuple(sorted(set(options.pair))) or None
     with Runner(options.cores) as runner:
-        sources = flatten(inputs.ingest(runner))
-        superseded = settle(sources, options.on_duplicate, compare_labels=True)
-        counts = count_input(sources, superseded)
+        sources = inputs.ingest(runner)
+        settled = settle(sources, options.on_duplicate, compare_labels=True)
+        counts = count_input(sources, settled)
         require_mentions(total(source.mention_types for source in sources), type_pairs)
         parsing = Parsing(parser=choose_parser(options.parser, sources), type_pairs=type_pairs)
         jobs: list[dict[int, ParseJob]] = [{} for _ in sources]
-        for position, source, number, skip in live_shards(sources, superseded):
+        for position, source, number, skip in live_shards(sources, settled):
             jobs[position][number] = ParseJob(
                 source.shard_path(number), parsing, out, skip, with_candidates=True
             )
@@ -71,17 +71,7 @@ def _parsed_source(source: Source, jobs: dict[int, ParseJob], parsing: Parsing, 
     }
     parsed = source.model_copy(update=changes).at(out)
     if not (storage.exists(parsed.index_path) and storage.exists(parsed.rejects_path)):
-        renumbered = {
-            number: (position, set(job.skip)) for position, (number, job) in enumerate(jobs.items())
-        }
-        with tables.writing(parsed.index_path, tables.INDEX) as index:
-            for batch in tables.read(source.index_path).to_batches(10_000):
-                rows = [
-                    row | {"shard": renumbered[row["shard"]][0]}
-                    for row in batch.to_pylist()
-                    if row["shard"] in renumbered and row["row"] not in renumbered[row["shard"]][1]
-                ]
-                index.write_table(tables.from_rows(rows, tables.INDEX))
+        parsed.write_index(source, {number: set(job.skip) for number, job in jobs.items()})
         storage.copy(source.rejects_path, parsed.rejects_path)
     return parsed
 

@@ -19,7 +19,7 @@ from ..terminal import print_evidence, printable
 
 
 def run(options: PredictOptions) -> None:
-    document = _document(options.text, ModelInfo.load(options.model).task)
+    document = _document(options, ModelInfo.load(options.model).task)
     relations = list(
         relex.load(
             options.model, options.parser, options.vote, options.rules, options.hierarchy
@@ -34,7 +34,7 @@ def run(options: PredictOptions) -> None:
         print("No relation found.")
 
 
-def _document(tagged: str, task: Task) -> Document:
+def _document(options: PredictOptions, task: Task) -> Document:
     """Tags are the model's types in any letter case, or <e1> and <e2> if it has only one type."""
     types = {name.lower(): name for name in task.entity_types}
     first, second = min(task.type_pairs)
@@ -44,18 +44,19 @@ def _document(tagged: str, task: Task) -> Document:
     if len(types) == 1:
         types = dict.fromkeys(("e1", "e2"), first) | types
     try:
-        text, tags = untag(tagged, f"(?i:{'|'.join(map(re.escape, types))})")
+        text, tags = untag(options.text, f"(?i:{'|'.join(map(re.escape, types))})")
     except ValueError as error:
         raise UsageError(f"In the text, {error}. {example}") from error
-    if len(tags) < 2:
+    own = tuple(replace(tag, type=types[tag.type.lower()]) for tag in tags)
+    [document] = options.mentions().tag([Document("text", text, own)])
+    mentions = [mention.id for mention in document.mentions if mention.type in task.entity_types]
+    if len(mentions) < 2:
         raise UsageError(
-            f"The text has fewer than two mentions of the types "
-            f"{', '.join(task.entity_types)}. {example}"
+            f"The text has fewer than two mentions of the types {', '.join(task.entity_types)}.\n"
+            f"{example} Or give --dictionary or --ner."
         )
-    mentions = tuple(replace(tag, type=types[tag.type.lower()]) for tag in tags)
-    # Two tags leave no doubt about which pair is meant.
-    pairs = ((mentions[0].id, mentions[1].id),) if len(mentions) == 2 else None
-    return Document("text", text, mentions, pairs=pairs)
+    # Two mentions leave no doubt about which pair is meant.
+    return replace(document, pairs=((mentions[0], mentions[1]),) if len(mentions) == 2 else None)
 
 
 def print_relations(relations: Iterable[FoundRelation]) -> None:

@@ -9,10 +9,12 @@ from .. import limits
 from ..documents import Document, Mention, Place
 from ..pairs import sentence_of
 from ..parsing.sentences import split_sentences
-from .records import Record, Reject
+from .records import Reject
+
+DANGLING = "points at nothing"
 
 
-def check(document: Document) -> Iterator[Record]:
+def check(document: Document) -> Iterator[Document | Reject]:
     """Yield a document's rejects, and then what is sound of it, unless it is rejected whole."""
     place = document.place or Place(f"document {document.id}")
     if fault := _document_fault(document):
@@ -108,7 +110,7 @@ def _label_faults(document: Document) -> Iterator[str]:
         arguments = (relation.head, relation.tail)
         name = f"relation {relation.type}({relation.head}, {relation.tail})"
         if missing := [argument for argument in arguments if argument not in known]:
-            yield f"{name} points at nothing: no valid mention has the {noun} {missing[0]}."
+            yield f"{name} {DANGLING}: no valid mention has the {noun} {missing[0]}."
         elif (
             document.pairs is not None
             and not relation.between_concepts

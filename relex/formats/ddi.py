@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ..documents import Document, Mention, Place, Relation
 from .records import Format, InputFile, Record, Reject, mention_of
-from .xml import Element, elements
+from .xml import Element, elements, with_root
 
 
 def read(file: InputFile) -> Iterator[Record]:
@@ -60,8 +60,4 @@ def _mention(entity: Element, sentence: str, start: int) -> Mention:
     return mention
 
 
-def _recognises(name: str, head: str) -> bool:
-    return re.search(r"<document\b[^>]*>\s*<sentence\b", head) is not None
-
-
-FORMAT = Format(read, _recognises, metric="ddi", one_document=True)
+FORMAT = Format(read, with_root("document"), metric="ddi", one_document=True)

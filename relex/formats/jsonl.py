@@ -1,17 +1,20 @@
 """relex's own format: one JSON document to a line. `docs/formats.md` defines it."""
 
+import re
 from collections.abc import Iterator
 from typing import Annotated, Any
 
 import orjson
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError, model_validator
 
 from ..concepts import curie
 from ..documents import Document, Mention, Place, Relation, Span
 from ..errors import explain
-from .records import Format, InputFile, Record, Reject, mention_of, text_fault
+from .delimited import column_name
+from .records import Columns, Format, InputFile, Record, Reject, mention_of, text_fault
+from .tabular import choose_columns, document_of, no_columns
 
-_Name = Annotated[str, Field(min_length=1)]
+_Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
 class _Fields(BaseModel):
@@ -29,7 +32,7 @@ class _Fields(BaseModel):
 
 class _Mention(_Fields):
     id: _Name | None = None
-    type: str
+    type: _Name
     start: int | None = None
     end: int | None = None
     spans: list[Span] = []
@@ -39,8 +42,8 @@ class _Mention(_Fields):
 
 class _Relation(_Fields):
     type: _Name
-    head: str | None = None
-    tail: str | None = None
+    head: _Name | None = None
+    tail: _Name | None = None
     head_concept: str | None = None
     tail_concept: str | None = None
     symmetric: bool = False
@@ -62,18 +65,18 @@ class _Document(_Fields):
 def read(file: InputFile) -> Iterator[Record]:
     for place, line in file.lines():
         if line.strip():
-            yield from read_line(line, place)
+            yield from _read_line(line, place, file.columns)
 
 
-def read_line(line: str, place: Place) -> Iterator[Record]:
+def _read_line(line: str, place: Place, columns: Columns) -> Iterator[Record]:
     try:
-        fields = _Document.model_validate(orjson.loads(line))
+        fields = _Document.model_validate(_with_id_and_text(orjson.loads(line), columns, place))
     except orjson.JSONDecodeError as error:
         reason = f"not JSON ({error.msg}, at column {error.colno}). Write one object to a line."
         yield Reject("document", place, reason)
         return
-    except ValidationError as error:
-        yield Reject("document", place, f"{explain(error)}.")
+    except ValueError as error:
+        yield Reject("document", place, f"{_why(error).removesuffix('.')}.")
         return
 
     mentions, relations = [], []
@@ -90,6 +93,24 @@ def read_line(line: str, place: Place) -> Iterator[Record]:
     labels = None if fields.relations is None else tuple(relations)
     values: dict[str, Any] = vars(fields) | {"mentions": tuple(mentions), "relations": labels}
     yield Document(**values, place=place)
+
+
+def _with_id_and_text(record: Any, columns: Columns, place: Place) -> Any:
+    """Take the id and the text from other keys, as from a table's columns, where it must be."""
+    if not isinstance(record, dict) or (columns == Columns() and {"id", "text"} <= record.keys()):
+        return record
+    names, values = [column_name(key) for key in record], list(record.values())
+    if not (chosen := choose_columns(names, columns)):
+        raise ValueError(f"the record {no_columns(list(record), columns)}")
+    if any(isinstance(values[at], list | dict) for at in chosen):
+        raise ValueError("its id and its text must be strings")
+    plain = document_of([values[at] for at in chosen], names[chosen[0]], place)
+    own = {key.lower(): value for key, value in record.items()}
+    return (
+        {"namespace": plain.namespace, "breaks": plain.breaks}
+        | own
+        | {"id": plain.id, "text": plain.text}
+    )
 
 
 def _why(error: ValueError) -> str:
@@ -120,7 +141,7 @@ def _relation(fields: _Relation) -> Relation:
 
 
 def _recognises(name: str, head: str) -> bool:
-    return name.endswith((".jsonl", ".ndjson")) or head.lstrip().startswith("{")
+    return name.endswith((".jsonl", ".ndjson")) or re.match(r'\s*\{\s*"', head) is not None
 
 
 FORMAT = Format(read, _recognises)

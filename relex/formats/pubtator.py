@@ -9,19 +9,12 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
 
-from ..concepts import curie
+from ..concepts import ConceptIds
 from ..documents import Document, Mention, Place, Relation
 from .records import Format, InputFile, Record, Reject, best_fitting, text_fault
 
 _TEXT_LINE = re.compile(r"^([^\t|\n]+)\|([ta])\|(.*)", re.IGNORECASE | re.MULTILINE)
-_MESH_LIST = re.compile(r"((MESH:)?[CD]\d+|-1)(\|((MESH:)?[CD]\d+|-1))+")
 _OFFSET = re.compile(r" *\d{1,9} *")
-_NUMBERED_IN = {
-    "Gene": "NCBIGene",
-    "GeneOrGeneProduct": "NCBIGene",
-    "Species": "NCBITaxon",
-    "OrganismTaxon": "NCBITaxon",
-}
 
 
 @dataclass
@@ -60,7 +53,7 @@ def _document(record: _Lines, novelty: bool) -> Iterator[Record]:
         yield Reject("document", record.place, "the abstract has no title line.", record.id)
         return
     stated: list[tuple[Place, Mention, str]] = []
-    concepts: dict[str, str] = {}
+    ids = ConceptIds()
     for place, columns in record.annotations:
         if not _is_mention(columns):
             continue
@@ -69,13 +62,9 @@ def _document(record: _Lines, novelty: bool) -> Iterator[Record]:
             yield Reject("mention", place, reason, record.id)
             continue
         kind = columns[4].strip()
-        ids = _concepts(columns[5], kind) if len(columns) > 5 else {}
-        # Genes and species share numbers, and it is the genes that stand in relations.
-        concepts = ids | concepts if _NUMBERED_IN.get(kind) == "NCBITaxon" else concepts | ids
+        concepts = ids.of_mention(columns[5], kind) if len(columns) > 5 else ()
         start, end = int(columns[1]), int(columns[2])
-        mention = Mention(
-            f"m{len(stated) + 1}", kind, start, end, tuple(dict.fromkeys(ids.values()))
-        )
+        mention = Mention(f"m{len(stated) + 1}", kind, start, end, concepts)
         stated.append((place, mention, columns[3]))
 
     title, abstract = record.passages["t"], record.passages.get("a", "")
@@ -91,9 +80,7 @@ def _document(record: _Lines, novelty: bool) -> Iterator[Record]:
             mentions.append(mention)
     for place, columns in record.annotations:
         if not _is_mention(columns):
-            for found in _relations(
-                [column.strip() for column in columns], concepts, novelty, place
-            ):
+            for found in _relations([column.strip() for column in columns], ids, novelty, place):
                 if isinstance(found, Reject):
                     yield found
                 else:
@@ -114,16 +101,13 @@ def _is_mention(columns: list[str]) -> bool:
 
 
 def _relations(
-    columns: list[str], concepts: dict[str, str], novelty: bool, place: Place
+    columns: list[str], ids: ConceptIds, novelty: bool, place: Place
 ) -> Iterator[Relation | Reject]:
     if len(columns) not in (4, 5):
         reason = "a relation needs an id, a type and two concept ids, between tabs."
         yield Reject("relation", place, reason, columns[0])
         return
-    heads, tails = (
-        [concepts.get(raw) or curie(raw) or raw for raw in _split(column)]
-        for column in columns[2:4]
-    )
+    heads, tails = map(ids.of_argument, columns[2:4])
     if len(columns) == 4:
         yield from (
             Relation(columns[1], *pair, between_concepts=True) for pair in product(heads, tails)
@@ -134,24 +118,6 @@ def _relations(
     yield Relation(kind, heads[0], tails[0], between_concepts=True, symmetric=True)
     if len(heads) + len(tails) > 2:
         yield Reject("label", place, "only the first of the joined ids is related.", columns[0])
-
-
-def _split(ids: str) -> list[str]:
-    """A bar joins MeSH ids, but is part of a variant's id."""
-    return ids.split("|") if _MESH_LIST.fullmatch(ids) else [ids]
-
-
-def _concepts(column: str, kind: str) -> dict[str, str]:
-    """Map each id in a column to its CURIE."""
-    ids = {}
-    for part in re.split("[,;]", column):
-        for raw in _split(part.strip()):
-            number = raw.partition("(Tax:")[0]
-            if kind in _NUMBERED_IN and number.isdecimal():
-                ids[number] = f"{_NUMBERED_IN[kind]}:{number}"
-            elif concept := curie(raw):
-                ids[raw] = concept
-    return ids
 
 
 def _recognises(name: str, head: str) -> bool:

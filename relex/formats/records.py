@@ -8,6 +8,8 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
 from typing import IO, Any, Literal
 
 from backports import zstd
@@ -42,7 +44,22 @@ class Reject:
         return f"{self.place}: {self.reason}"
 
 
-Record = Document | Reject
+@dataclass(frozen=True, slots=True)
+class Deletion:
+    """The withdrawal of a document that an earlier record gave."""
+
+    id: str
+    version: int
+    place: Place
+
+
+Record = Document | Deletion | Reject
+
+
+def join_passages(passages: Iterable[str]) -> tuple[str, tuple[int, ...]]:
+    """Return passages with a space between them, and the offsets at which sentences must break."""
+    kept = [passage for passage in passages if passage]
+    return " ".join(kept), tuple(accumulate(len(passage) + 1 for passage in kept[:-1]))
 
 
 def mention_of(
@@ -61,6 +78,8 @@ def text_fault(mention: Mention, text: str, stated: str) -> str | None:
         return f"mention {stated!r} ends at {mention.end}, but the text has {len(text)} characters."
     cut = mention.cut(text)
     # NCBI's tools write a space for each quotation mark in a mention's text.
+    if mention.spans and all(text[start:end].strip() in stated for start, end in mention.spans):
+        return None  # Files state the pieces of a mention in many ways.
     if cut != stated and cut.replace('"', " ").split() != stated.replace('"', " ").split():
         return f"the offsets [{mention.start}, {mention.end}) of mention {stated!r} cut {cut!r}."
     return None
@@ -80,16 +99,33 @@ def plain_name(name: str) -> str:
     return stem if suffix.lower() in _OPENERS else name
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
+class Columns:
+    """Which columns of a table, or keys of JSON Lines, hold the id and the text."""
+
+    id: str | None = None
+    text: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class InputFile:
     """A file at the local `path`, which the user knows as `name`.
 
     `companions` are the files that hold its annotations, in formats that keep them apart.
+    `base` is the folder or archive that it was found in.
     """
 
     name: str
     path: str
     companions: tuple["InputFile", ...] = ()
+    base: str = ""
+    columns: Columns = Columns()
+
+    @cached_property
+    def head(self) -> str:
+        """The first text, for telling formats apart."""
+        with self.open() as stream:
+            return stream.read(16384).decode("utf-8-sig", errors="replace").replace("\r", "\n")
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:

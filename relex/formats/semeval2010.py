@@ -14,7 +14,7 @@ ENTITY_TYPE = "Nominal"
 
 
 def read(file: InputFile) -> Iterator[Record]:
-    pending: Record | None = None
+    pending: Document | Reject | None = None
     for place, line in file.lines():
         line = line.strip()
         if not line or line.lower().startswith("comment"):
@@ -37,7 +37,7 @@ def read(file: InputFile) -> Iterator[Record]:
         yield pending
 
 
-def _sentence(line: str, place: Place) -> Record:
+def _sentence(line: str, place: Place) -> Document | Reject:
     if not (match := _SENTENCE.fullmatch(line)):
         return Reject("document", place, "expected an id, a tab and a sentence in quotation marks.")
     try:

@@ -4,6 +4,7 @@
 former lists the pairs to classify, with their direction; `EXTRACTION` leaves that list out.
 """
 
+import html
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from functools import partial
 
 from ..documents import Document, Mention, Place, Relation
 from .records import Format, InputFile, Record, Reject, plain_name
-from .xml import Element, elements
+from .xml import Element, elements, with_root
 
 ENTITY_TYPE = "Entity"
 _LINE = re.compile(r"([\w-]*)\(([^,()]+),([^,()]+)(,REVERSE)?\)", re.IGNORECASE)
@@ -72,6 +73,8 @@ def read(file: InputFile, with_pairs: bool = True) -> Iterator[Record]:
 
 def _flatten(element: Element, text: str, mentions: list[Mention]) -> str:
     """Return `text` with the element's own appended, and note the entities within."""
+    if not isinstance(element.tag, str):
+        return text + html.unescape(element.text)  # an entity reference
     start = len(text)
     text += element.text or ""
     for child in element:
@@ -89,9 +92,5 @@ def _companions(path: str) -> list[str]:
     return [f"{match[1]}{match[2]}{match[3] or ''}.relations.txt", *keys]
 
 
-def _recognises(name: str, head: str) -> bool:
-    return re.search(r"<doc>\s*<text\s+id=", head) is not None
-
-
-FORMAT = Format(read, _recognises, metric="semeval2018", companions=_companions)
+FORMAT = Format(read, with_root("doc"), metric="semeval2018", companions=_companions)
 EXTRACTION = Format(partial(read, with_pairs=False), metric="semeval2018-pairs")

@@ -72,7 +72,7 @@ def lstm_states(lstm: nn.Module, table: Tensor, prefixes: Prefixes) -> Tensor:
         table.__getitem__, len(table), from_input * scale[:, None], (biases[0] + biases[1]) * scale
     )
     recurrent = (from_state * scale[:, None]).T.contiguous()
-    states, cells = table.new_empty(2, len(prefixes), width)
+    states, cells = (table.new_empty(len(prefixes), width) for _ in range(2))
     states[0] = cells[0] = 0
     for depth, level in enumerate(prefixes.levels):
         parents = prefixes.parents[level]
@@ -99,4 +99,4 @@ def convolve(cnn: Convolutions, steps_at: Callable[[slice], Tensor], prefixes: P
             best[level, -tap.shape[1] :] += tap.index_select(0, earlier)
             earlier = prefixes.parents[earlier]
         best[level].clamp_(min=best.index_select(0, parents))
-    return best.index_select(0, prefixes.ends).tanh()
+    return torch.tanh(best.index_select(0, prefixes.ends))

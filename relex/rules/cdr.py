@@ -1,6 +1,5 @@
 """A fallback for abstracts with no relation, and a preference for the most specific disease."""
 
-import csv
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
@@ -10,6 +9,7 @@ from .. import storage
 from ..concepts import curie
 from ..errors import RelexError, UsageError
 from ..findings import Argument, Verdict
+from ..formats import delimited
 from ..formats.records import InputFile
 from ..pairs import Entity
 from ..parsing.trees import ParsedDocument
@@ -36,32 +36,16 @@ def the_relation(task: Task) -> Roles:
 def read_hierarchy(path: str) -> Parents:
     """Read CTD's vocabulary layout, or else lines of a concept and its parent."""
     parents: dict[str, set[str]] = defaultdict(set)
-    child, parent = 0, 1
     with storage.local_copy(path) as local:
-        for _, line in InputFile(path, local).lines():
-            separator = next(
-                (mark for mark in "\t;" if mark in line and ("," not in line or mark == "\t")), ","
-            )
-            cells = [
-                cell.strip("# ")
-                for cell in next(
-                    csv.reader(
-                        [line],
-                        delimiter=separator,
-                        quoting=csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL,
-                    ),
-                    [],
-                )
-            ]
-            names = [cell.lower() for cell in cells]
-            if "parentids" in names:
-                child = next((i for i, name in enumerate(names) if name.endswith("id")), 0)
-                parent = names.index("parentids")
-            elif (
-                not line.startswith("#")
-                and len(cells) > max(child, parent)
-                and (concept := curie(cells[child]))
-            ):
+        file, child, parent = InputFile(path, local), 0, 1
+        if header := delimited.find_header(file, lambda names: "parentids" in names):
+            skip, separator, names = header
+            child = next((at for at, name in enumerate(names) if name.endswith("id")), 0)
+            parent = names.index("parentids")
+        else:
+            skip, separator = 0, delimited.likeliest_separator(file)
+        for _, cells in delimited.rows(file, separator, skip, comments=True):
+            if len(cells) > max(child, parent) and (concept := curie(cells[child])):
                 parents[concept].update(filter(None, map(curie, cells[parent].split("|"))))
     if not any(parents.values()):
         raise RelexError(

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import pyarrow.parquet as pq
 
 from .. import storage, tables
-from ..documents import Document, Place
-from ..formats.records import Reject
+from ..documents import Place
+from ..formats.records import Columns, Deletion, Record, Reject
 from ..hashing import digest, number
 from ..inputs import FileGroup, Reader
-from .rows import Row, document_row
+from .rows import Row, document_row, reject_row
 from .sources import Source
 
 VERSION = 1  # of the readers and this module; tests/test_golden.py says when to raise it
@@ -24,25 +24,17 @@ _BUFFERED_ROWS = 10_000
 class IngestJob:
     group: FileGroup
     format: str | None
+    columns: Columns
     root: str
     key: str
 
     @classmethod
-    def plan(cls, group: FileGroup, format: str | None, root: str) -> "IngestJob":
+    def plan(cls, group: FileGroup, format: str | None, columns: Columns, root: str) -> "IngestJob":
         contents = [storage.at(path).fingerprint(path) for path in group.paths]
-        return cls(group, format, root, digest(VERSION, group, contents, format))
-
-    @property
-    def _record_path(self) -> str:
-        return f"{self.root}/index/{self.key}.json"
-
-    def finished(self) -> Source | None:
-        """Return the source, if an earlier run has left it."""
-        record = storage.read_if_present(self._record_path)
-        return None if record is None else Source.model_validate_json(record).at(self.root)
+        return cls(group, format, columns, root, digest(VERSION, group, contents, format, columns))
 
     def run(self) -> None:
-        reader = Reader(self.format)
+        reader = Reader(self.format, self.columns)
         places = Source.model_construct(root=self.root, key=self.key)
         with (
             tables.writing(places.index_path, tables.INDEX) as index,
@@ -62,8 +54,9 @@ class IngestJob:
             rejects=cutter.reject_counts,
             mention_types=cutter.mention_types,
             without_pairs=cutter.without_pairs,
+            deletions=cutter.deletions,
         )
-        storage.write(self._record_path, source.model_dump_json().encode())
+        source.at(self.root).save()
 
 
 class _Buffer:
@@ -97,24 +90,29 @@ class _Cutter:
         self.sizes: list[int] = []
         self.reject_counts: Counter[str] = Counter()
         self.mention_types: Counter[str] = Counter()
-        self.without_pairs = 0
+        self.without_pairs = self.deletions = 0
 
-    def add(self, record: Document | Reject) -> None:
-        place = record.place or Place("")
-        where = {"file": place.file, "line": place.line}
+    def add(self, record: Record) -> None:
         if isinstance(record, Reject):
             self.reject_counts[record.kind] += 1
-            self._rejects.add(
-                where | {"kind": record.kind, "doc_id": record.doc_id, "reason": record.reason}
-            )
+            self._rejects.add(reject_row(record))
+            return
+        place = record.place or Place("")
+        where = {
+            "file": place.file,
+            "line": place.line,
+            "doc_id": record.id,
+            "version": record.version,
+        }
+        if isinstance(record, Deletion):
+            self.deletions += 1
+            self._index.add(where)
             return
         row = document_row(record)
         content = digest(row | {"relations": None, "equivalents": None})
         labels = None if record.relations is None else digest(record.relations, record.equivalents)
         position = {"shard": len(self.shards), "row": len(self._rows)}
-        self._index.add(
-            where | position | {"doc_id": record.id, "content": content, "labels": labels}
-        )
+        self._index.add(where | position | {"content": content, "labels": labels})
         self._rows.append(row | position)
         self._digests.append((content, labels))
         self._characters += len(record.text)

@@ -5,6 +5,7 @@ from typing import Any
 
 from .. import tables
 from ..documents import Document, Mention, Relation
+from ..formats.records import Reject
 from ..parsing.candidates import Candidate
 from ..parsing.trees import ParsedDocument, Tree
 
@@ -17,7 +18,7 @@ def _fields(value: Document | Mention | Relation | Tree) -> Row:
 
 def document_row(document: Document) -> Row:
     row = _fields(document)
-    del row["place"]
+    del row["place"], row["version"]
     row["mentions"] = [_fields(mention) for mention in document.mentions]
     if document.relations is not None:
         row["relations"] = [_fields(relation) for relation in document.relations]
@@ -44,6 +45,11 @@ def candidate_row(doc_id: str, candidate: Candidate) -> Row:
         "path_dependencies": candidate.path_dependencies,
         "path_directions": candidate.path_directions,
     }
+
+
+def reject_row(reject: Reject) -> Row:
+    where = {"file": reject.place.file, "line": reject.place.line}
+    return where | {"kind": reject.kind, "doc_id": reject.doc_id, "reason": reject.reason}
 
 
 def read_shard(path: str) -> Iterator[tuple[int, ParsedDocument]]:

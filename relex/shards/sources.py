@@ -1,12 +1,12 @@
 """Descriptors of ingested input, and the manifest of the folder that `relex parse` writes."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import ClassVar
 
 from pydantic import BaseModel, Field
 
-from .. import storage
+from .. import storage, tables
 from ..manifests import Manifest
 from ..parsing import ParserId
 from ..task import TypePair
@@ -40,6 +40,7 @@ class Source(BaseModel, frozen=True):
     rejects: dict[str, int]
     mention_types: dict[str, int]
     without_pairs: int
+    deletions: int = 0
     parsing: Parsing | None = None
     generation: int = 0
 
@@ -57,6 +58,28 @@ class Source(BaseModel, frozen=True):
     @property
     def paths(self) -> list[str]:
         return [*map(self.shard_path, range(len(self.shards))), self.index_path, self.rejects_path]
+
+    @classmethod
+    def find(cls, root: str, key: str) -> "Source | None":
+        """Return the source that an earlier run has saved under this key."""
+        record = storage.read_if_present(f"{root}/index/{key}.json")
+        return None if record is None else cls.model_validate_json(record).at(root)
+
+    def save(self) -> None:
+        storage.write(f"{self.root}/index/{self.key}.json", self.model_dump_json().encode())
+
+    def write_index(self, original: "Source", shards: Mapping[int, Collection[int]]) -> None:
+        """Write the index of a source that keeps these shards of another, less the rows given."""
+        renumbered = {number: position for position, number in enumerate(shards)}
+        with tables.writing(self.index_path, tables.INDEX) as index:
+            for rows in tables.stream(original.index_path):
+                kept = [
+                    row | {"shard": renumbered.get(row["shard"])}
+                    for row in rows
+                    if row["shard"] is None
+                    or (row["shard"] in shards and row["row"] not in shards[row["shard"]])
+                ]
+                index.write_table(tables.from_rows(kept, tables.INDEX))
 
     def at(self, root: str) -> "Source":
         return self.model_copy(update={"root": root})

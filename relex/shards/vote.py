@@ -44,7 +44,8 @@ class Voter:
 
 
 @lru_cache(maxsize=1)
-def _load(voter: Voter) -> "Model":
+def _load(voter: Voter, identity: str) -> "Model":
+    """Load once for each process. `identity` tells a changed file from the one that is loaded."""
     from ..models.model import Model
 
     return Model(
@@ -65,7 +66,7 @@ class VoteJob:
 
     def run(self) -> None:
         documents = dict(read_shard(self.parsed))
-        findings = _load(self.voter).find(list(documents.values()))
+        findings = _load(self.voter, self.voter.identity).find(list(documents.values()))
         rows = [
             vars(found)
             | {"row": row, "relations": [vars(relation) for relation in found.relations]}

@@ -4,7 +4,6 @@ import pytest
 from helpers import read
 
 from relex.documents import Relation
-from relex.errors import RelexError
 
 
 def names(document):
@@ -50,8 +49,7 @@ def test_xml_does_not_read_outside_entities(tmp_path):
         f'<!DOCTYPE doc [<!ENTITY e SYSTEM "{tmp_path}/private">]>'
         '<doc><text id="1"><title>&e;</title></text></doc>'
     )
-    with pytest.raises(RelexError, match="not well-formed XML"):
-        read(tmp_path / "a.xml", content)
+    assert read(tmp_path / "a.xml", content)[0][0].text == "&e;\n"
 
 
 TEXT = "Cases\nGentamicin (GM) caused renal and hepatic injury.\n"

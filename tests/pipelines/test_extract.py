@@ -109,7 +109,11 @@ def test_a_truncated_file_publishes_nothing(extract, store, tmp_path):
 
 @pytest.mark.parametrize(
     ("tagged", "message"),
-    [("Bare text.", "no mentions"), ("<Gene>a</Gene> <Disease>b</Disease>", "Disease, Gene")],
+    [
+        ("Bare text.", "no mentions"),
+        ("<Chemical>a</Chemical> <Disease>b</Disease> <disease>c</disease>", "letter case"),
+        ("<Gene>a</Gene> <Disease>b</Disease>", "Disease, Gene"),
+    ],
 )
 def test_input_without_the_models_types_is_no_empty_success(
     extract, store, tmp_path, tagged, message

@@ -31,7 +31,7 @@ class Row(NamedTuple):
     title: str
     job: str
     paper: float | None
-    view: str = "ensemble"  # or "members", or "within sentences"
+    view: str = "ensemble"  # or "members", or an option of `relex evaluate`
 
 
 def mass(baseline: float, member: float, ensemble: float, *more: Row) -> list[Row]:
@@ -45,7 +45,13 @@ def mass(baseline: float, member: float, ensemble: float, *more: Row) -> list[Ro
 
 TABLES = {
     "semeval2010": mass(85.0, 85.9, 86.3),
-    "ddi": mass(52.2, 55.1, 56.0, Row("with rules", "rules", 56.7)),
+    "ddi": mass(
+        52.2,
+        55.1,
+        56.0,
+        Row("with rules", "rules", 56.7),
+        Row("ensemble, document level", "mass", None, "document_level"),
+    ),
     "cdr": mass(
         55.3,
         56.9,
@@ -54,7 +60,7 @@ TABLES = {
         Row("ensemble, from bare text", "dictionaries", None),
     ),
     "bb3": mass(
-        53.1, 55.2, 55.5, Row("ensemble, within sentences", "mass", 64.8, "within sentences")
+        53.1, 55.2, 55.5, Row("ensemble, within sentences", "mass", 64.8, "within_sentence")
     ),
     "scienceie": mass(48.7, 54.6, 56.4, Row("with rules", "rules", 73.0)),
     "semeval2018": [
@@ -77,8 +83,8 @@ def line(corpus: str, row: Row) -> str:
         scores = score_members(folder, info, test, METRICS[metric])
         seconds /= len(scores)
     else:
-        within = {"within_sentence": row.view == "within sentences"}
-        scores = [evaluate(scoring.model_copy(update=within)).overall]
+        option = {} if row.view == "ensemble" else {row.view: True}
+        scores = [evaluate(scoring.model_copy(update=option)).overall]
     precision, recall, f1 = (
         f"{100 * fmean(getattr(each, name) for each in scores):.1f}"
         for name in ("precision", "recall", "f1")

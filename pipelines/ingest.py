@@ -33,7 +33,9 @@ class Inputs:
             if is_parsed:
                 self._parts += [source for _, sources in run for source in sources or ()]
             else:
-                groups = find_groups(*(argument for argument, _ in run))
+                groups = find_groups(
+                    *(argument for argument, _ in run), outside=getattr(options, "out", None)
+                )
                 self._parts += [
                     IngestJob.plan(group, options.format, self._reading.columns, root)
                     for group in groups

@@ -38,16 +38,20 @@ class FileGroup:
         return [path for bundle in self.bundles for path in bundle]
 
 
-def find_groups(*arguments: str) -> list[FileGroup]:
-    """Return the files that file names, folders and globs stand for, each once, in groups."""
+def find_groups(*arguments: str, outside: str | None = None) -> list[FileGroup]:
+    """Return the files that file names, folders and globs stand for, each once, in groups.
+
+    A run names its output folder as `outside`, since that may lie within an input.
+    """
     runs: list[tuple[list[Bundle], bool, str]] = []
     seen, is_open = set[str](), False
     for argument in arguments:
         sizes, named, base = _list(argument)
+        skips_output = f"{outside}".startswith(f"{base}/")
         # A few arguments keep groups of their own, so that --append knows each again.
         is_open = is_open and len(arguments) > _FEW_ARGUMENTS
         for bundle in _bundles(sizes, storage.exists if named else sizes.__contains__):
-            if bundle[0] in seen:
+            if bundle[0] in seen or (skips_output and bundle[0].startswith(f"{outside}/")):
                 continue
             seen.update(bundle)
             small = sizes.get(bundle[0], 0) <= _SMALL_FILE_BYTES

@@ -74,7 +74,7 @@ _AILMENTS = (
 
 @cache
 def _folding() -> NDArray[np.uint32]:
-    """Map each character to its lower-case base letter, and all but letters and digits to a space."""
+    """Map each character to its lower-case base letter, and punctuation to a space."""
     table = np.full(0x10001, ord(" "), np.uint32)
     for code in range(0x10000):
         if (letter := chr(code)).isalnum():

@@ -89,14 +89,19 @@ def _mention_fault(mention: Mention, text: str) -> str | None:
 
 
 def _pair_count(document: Document) -> int:
-    """Count pairs within sentences, or give an upper bound where that is under the limit."""
+    """Count pairs within sentences, or give an upper bound where that is under the limit.
+
+    A mention counts once for each of its concepts.
+    """
+    weights = {mention.id: max(1, len(mention.concepts)) for mention in document.mentions}
     if document.pairs is not None:
-        return len(document.pairs)
-    sizes = [len(document.mentions)]
+        return sum(weights[a] * weights[b] for a, b in document.pairs)
+    sizes = Counter({0: sum(weights.values())})
     if sizes[0] ** 2 > limits.DOCUMENT_PAIRS:
-        sentences = split_sentences(document)
-        sizes = list(Counter(sentence_of(m, sentences) for m in document.mentions).values())
-    return sum(size * (size - 1) // 2 for size in sizes)
+        sizes, sentences = Counter(), split_sentences(document)
+        for mention in document.mentions:
+            sizes[sentence_of(mention, sentences)] += weights[mention.id]
+    return sum(size * (size - 1) // 2 for size in sizes.values())
 
 
 def _label_faults(document: Document) -> Iterator[str]:

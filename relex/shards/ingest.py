@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pyarrow.parquet as pq
 
-from .. import storage, tables
+from .. import limits, storage, tables
 from ..documents import Place
 from ..formats.records import Columns, Deletion, Record, Reject
 from ..hashing import digest, number
@@ -16,7 +16,7 @@ from .sources import Source
 VERSION = 1  # of the readers and this module; tests/test_golden.py says when to raise it
 
 _MIN_DOCUMENTS, _CUT_ONE_IN, _MAX_DOCUMENTS = 64, 192, 512
-_MAX_CHARACTERS = 2_000_000
+_MAX_CHARACTERS, _MAX_PAIRS = 2_000_000, 2_000_000
 _BUFFERED_ROWS = 10_000
 
 
@@ -85,7 +85,7 @@ class _Cutter:
         self._root, self._index, self._rejects = root, index, rejects
         self._rows: list[Row] = []
         self._digests: list[tuple[str, str | None]] = []
-        self._characters = 0
+        self._characters = self._pairs = 0
         self.shards: list[str] = []
         self.sizes: list[int] = []
         self.reject_counts: Counter[str] = Counter()
@@ -116,12 +116,14 @@ class _Cutter:
         self._rows.append(row | position)
         self._digests.append((content, labels))
         self._characters += len(record.text)
+        self._pairs += min(len(record.mentions) ** 2 // 2, limits.DOCUMENT_PAIRS)
         self.mention_types.update(mention.type for mention in record.mentions)
         self.without_pairs += record.pairs is None
         size = len(self._rows)
         if (
             size >= _MAX_DOCUMENTS
             or self._characters >= _MAX_CHARACTERS
+            or self._pairs >= _MAX_PAIRS
             or (size >= _MIN_DOCUMENTS and number(record.id) % _CUT_ONE_IN == 0)
         ):
             self._cut()
@@ -139,4 +141,4 @@ class _Cutter:
             tables.write(path, tables.from_rows(self._rows, tables.DOCUMENTS))
         self.shards.append(name)
         self.sizes.append(len(self._rows))
-        self._rows, self._digests, self._characters = [], [], 0
+        self._rows, self._digests, self._characters, self._pairs = [], [], 0, 0

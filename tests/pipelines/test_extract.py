@@ -143,6 +143,12 @@ def test_append_revises_and_replace_forgets(extract, store, tmp_path):
     assert found(store) == [("4", "tremor")]
 
 
+def test_a_store_within_the_input_folder_is_not_read_as_input(extract, tmp_path):
+    write_jsonl(tmp_path / "a.jsonl", [causing(1)])
+    extract(tmp_path)
+    assert "Nothing is new" in extract(tmp_path).stdout
+
+
 def test_of_two_runs_at_once_one_publishes(extract, store):
     extract(DEMO / "test.jsonl")
     late = Store(str(store))

@@ -1,13 +1,13 @@
 """The first stage of every command that runs on Beam: INPUT arguments to sources."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby, islice
 from typing import Any
 
 from relex import storage, tables
 from relex.documents import Place
-from relex.errors import RelexError
+from relex.errors import RelexError, UsageError
 from relex.inputs import find_groups
 from relex.parsing import DEFAULT_PARSER, ParserId, find_parser
 from relex.shards.duplicates import Settled
@@ -26,21 +26,21 @@ class Inputs:
     """The files behind INPUT arguments. Finding them changes nothing, so mistakes show early."""
 
     def __init__(self, arguments: Sequence[str], options: RunOptions, root: str) -> None:
-        self._reading, self._root = options.reading(), root
+        out = getattr(options, "out", None)
+        if out in arguments:
+            raise UsageError(f"{out} is an input. Give --out a folder of its own.")
+        reading, self._root = options.reading(), root
+        self._mentions = reading.mentions if reading.mentions.identity else None
         self._parts: list[Source | IngestJob] = []
-        found = [(argument, parsed_sources(argument)) for argument in dict.fromkeys(arguments)]
-        for is_parsed, run in groupby(found, key=lambda each: each[1] is not None):
+        parsed = {argument: parsed_sources(argument) for argument in arguments}
+        for is_parsed, run in groupby(parsed, key=lambda argument: parsed[argument] is not None):
             if is_parsed:
-                self._parts += [source for _, sources in run for source in sources or ()]
+                self._parts += [source for argument in run for source in parsed[argument] or ()]
             else:
-                groups = find_groups(
-                    *(argument for argument, _ in run), outside=getattr(options, "out", None)
-                )
-                self._parts += [
-                    IngestJob.plan(group, options.format, self._reading.columns, root)
-                    for group in groups
-                ]
-        self._tagging = self._reading.mentions.identity
+                for group in find_groups(*run, outside=out):
+                    self._parts.append(IngestJob.plan(group, options.format, reading.columns, root))
+        if arguments and not self._parts:
+            raise UsageError(f"{arguments[0]} holds no files but those of --out.")
 
     @property
     def files(self) -> set[str]:
@@ -52,49 +52,36 @@ class Inputs:
 
     def ingest(self, runner: Runner) -> list[Source]:
         """Return the sources, reading and tagging only what no earlier run has."""
-        present = {
-            path
-            for part in ("documents", "index", "rejects")
-            for path in storage.files(f"{self._root}/{part}")
-        }
-
-        def finished(key: str) -> Source | None:
-            source = Source.find(self._root, key)
-            return source if source and present.issuperset(source.paths) else None
-
-        known = [part if isinstance(part, Source) else finished(part.key) for part in self._parts]
-        jobs = [
-            part
-            for part, source in zip(self._parts, known, strict=True)
-            if isinstance(part, IngestJob) and not source
-        ]
-        runner.run("Reading", ["Ingest"], [(job,) for job in jobs])
-        found = (
-            source or Source.find(self._root, part.key)
-            for part, source in zip(self._parts, known, strict=True)
-        )
-        sources = [source for source in found if source]
-        holds: Counter[str] = Counter()
-        for part, source in zip(self._parts, sources, strict=True):
-            if isinstance(part, IngestJob):
-                given = source.files[0] if part.group.named else part.group.base
-                holds[given] += len(source.shards) + source.deletions
-        if empty := [given for given, count in holds.items() if not count]:
-            raise RelexError(f"{empty[0]} holds no documents in a format that relex knows.")
-        if not self._tagging:
+        folders = (f"{self._root}/{part}" for part in ("documents", "index", "rejects"))
+        present = {path for folder in folders for path in storage.files(folder)}
+        sources = self._read(runner, present)
+        if not self._mentions:
             return sources
+        plans = [Tagging(source, self._mentions, self._root) for source in sources]
+        done = {plan.key: self._finished(plan.key, present) for plan in plans}
+        jobs = [job for plan in plans if not done[plan.key] for job in plan.jobs]
+        missing = [(job,) for job in jobs if job.path not in present]
+        runner.run("Finding mentions in shards", ["Tag"], missing)
+        return [done[plan.key] or plan.finish() for plan in plans]
 
-        plans = [Tagging(source, self._reading.mentions, self._root) for source in sources]
-        tagged = [finished(plan.key) for plan in plans]
-        left = [
-            job for plan, done in zip(plans, tagged, strict=True) if not done for job in plan.jobs
-        ]
-        runner.run(
-            "Finding mentions in shards",
-            ["Tag"],
-            [(job,) for job in left if job.path not in present],
-        )
-        return [done or plan.finish() for plan, done in zip(plans, tagged, strict=True)]
+    def _finished(self, key: str, present: set[str]) -> Source | None:
+        source = Source.find(self._root, key)
+        return source if source and present.issuperset(source.paths) else None
+
+    def _read(self, runner: Runner, present: set[str]) -> list[Source]:
+        jobs = [part for part in self._parts if isinstance(part, IngestJob)]
+        done = {job.key: self._finished(job.key, present) for job in jobs}
+        runner.run("Reading", ["Ingest"], [(job,) for job in jobs if not done[job.key]])
+        read, records = {}, Counter[str]()
+        for job in jobs:
+            source = done[job.key] or Source.find(self._root, job.key)
+            assert source is not None
+            read[job.key] = source
+            argument = source.files[0] if job.group.named else job.group.base
+            records[argument] += len(source.shards) + source.deletions
+        if empty := [argument for argument, count in records.items() if not count]:
+            raise RelexError(f"{empty[0]} holds no documents in a format that relex knows.")
+        return [part if isinstance(part, Source) else read[part.key] for part in self._parts]
 
 
 def live_shards(
@@ -126,7 +113,7 @@ def require_parser(parser: ParserId, sources: Sequence[Source]) -> None:
             )
 
 
-def read_rejects(sources: Sequence[Source], kinds: Sequence[str]) -> Iterator[dict[str, Any]]:
+def read_rejects(sources: Sequence[Source], kinds: Collection[str]) -> Iterator[dict[str, Any]]:
     for source in sources:
         if any(kind in source.rejects for kind in kinds):
             for rows in tables.stream(source.rejects_path):
@@ -146,7 +133,7 @@ def count_input(
         for kind, count in total(source.rejects for source in sources).items()
         if kind not in ignore
     }
-    for _, reject in zip(range(_REJECTS_SHOWN), read_rejects(sources, list(rejects)), strict=False):
+    for reject in islice(read_rejects(sources, rejects), _REJECTS_SHOWN):
         log.warning("Rejected %s: %s", reject["kind"], describe(reject))
     rejected = rejects.pop("document", 0)
     return {

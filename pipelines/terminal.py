@@ -85,5 +85,6 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 
 def print_summary(counts: Mapping[str, object], result: str) -> None:
-    print_table((), [(name.replace("_", " "), value) for name, value in counts.items()])
+    if counts:
+        print_table((), [(name.replace("_", " "), value) for name, value in counts.items()])
     print(result, flush=True)

@@ -31,7 +31,7 @@ def write_changes(earlier: Sequence[str], later: Sequence[str], path: str) -> di
             connect(earlier=earlier or [empty], later=later or [empty]) as database,
             tables.writing(path, tables.CHANGES) as writer,
         ):
-            batches: Any = database.execute(_CHANGES).to_arrow_reader(100_000)
+            batches: Any = database.sql(_CHANGES).to_arrow_reader(100_000)
             for batch in batches:
                 writer.write_batch(batch.cast(tables.CHANGES))
                 counts.update(batch["change"].to_pylist())

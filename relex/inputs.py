@@ -73,7 +73,7 @@ def _list(argument: str) -> tuple[dict[str, int], bool, str]:
     }:
         return sizes, False, argument
     fixed, *pattern = re.split(r"[*?\[]", argument)
-    matches = place.glob(argument) if pattern else []
+    matches = sorted({*place.glob(argument), *place.glob(f"{argument}/**/*")}) if pattern else []
     if sizes := {path: size for path in matches if (size := place.size(path)) is not None}:
         return sizes, True, fixed.rpartition("/")[0]
     raise UsageError(f"{argument}: there is no such file, and no folder or pattern with files.")

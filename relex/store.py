@@ -30,13 +30,13 @@ class Release(Manifest, frozen=True):
     VERSION: ClassVar[int] = 1
 
     key: str
-    created: str
+    created: str = ""
     model: dict[str, Any]
     task: Task
     parser: ParserId
     settings: dict[str, Any]
     counts: dict[str, int]
-    relations: list[str]
+    relations: list[str] = []
     sources: list[Source]
 
 

@@ -2,13 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
 from itertools import islice
 
-import relex
-from relex import storage, tables
+from relex import storage
 from relex.api import read_documents
-from relex.changes import write_changes
 from relex.errors import RelexError, UsageError
 from relex.hashing import digest
 from relex.models.folder import ModelInfo
@@ -18,45 +15,38 @@ from relex.rules import RuleSet
 from relex.shards.duplicates import Settled, settle
 from relex.shards.parse import ParseJob
 from relex.shards.sources import ParsedFolder, Parsing, Source, total
-from relex.shards.vote import PublishJob, VoteJob, Voter
+from relex.shards.vote import VoteJob, Voter, Votes
 from relex.store import Release, Store
 from relex.task import require_mentions
 
-from ..ingest import Inputs, count_input, live_shards, read_rejects, require_parser
-from ..options import ExtractOptions
+from ..ingest import Inputs, count_input, live_shards, require_parser
+from ..options import ExtractOptions, MentionOptions
+from ..publish import GOLD_REJECTS, publish
 from ..runner import Runner, Steps
 from ..terminal import print_summary
-from .predict import print_relations
-
-_SHARDS_IN_A_FILE = 2000
-_GOLD_REJECTS = ("relation", "label")  # Gold relations play no part in extraction.
-
-Votes = list[tuple[str, tuple[int, ...]]]
+from .predict import load_model, print_relations
 
 
 def run(options: ExtractOptions) -> None:
     if options.limit is None and options.out is not None:
         print_summary(*extract(options, options.out))
-        return
-    model = relex.load(
-        options.model, options.parser, options.vote, options.rules, options.hierarchy
-    )
+    else:
+        _preview(options)
+
+
+def _preview(options: ExtractOptions) -> None:
     documents = list(islice(read_documents(options.inputs, options.reading()), options.limit))
-    relations = list(model.extract(documents))
+    relations = list(load_model(options).extract(documents))
     print_relations(relations)
-    print_summary(
-        {"documents": len(documents), "relations": len(relations)},
-        "This is a preview. Nothing was published.",
-    )
+    counts = {"documents": len(documents), "relations": len(relations)}
+    print_summary(counts, "This is a preview. Nothing was published.")
 
 
 def extract(options: ExtractOptions, out: str) -> tuple[dict[str, int], str]:
     """Publish a release if anything is new. Return the counts and a line that says where it is."""
     info, store = ModelInfo.load(options.model), Store(out)
     if storage.exists(f"{out}/{ParsedFolder.NAME}"):
-        raise UsageError(
-            f"{out} holds the output of `relex parse`. Give the store a folder of its own."
-        )
+        raise UsageError(f"{out} holds the output of `relex parse`. Give the store its own folder.")
     inputs = Inputs(options.inputs, options, out)
     if not options.append and not options.replace:
         store.require_inputs(inputs.files)
@@ -66,80 +56,48 @@ def extract(options: ExtractOptions, out: str) -> tuple[dict[str, int], str]:
     voter = Voter(options.model, info.digest, options.vote or info.vote, rules)
 
     with Runner(options.cores) as runner:
-        given = inputs.ingest(runner)
-        require_parser(info.parser, given)
-        if any(source.shards for source in given):  # An update may hold deletions alone.
-            require_mentions(total(source.mention_types for source in given), info.task.type_pairs)
-        sources = store.plan_sources(
-            [source.copy_to(out) if source.parsing else source for source in given], options.append
-        )
-        info.task.require_pairs(sum(source.without_pairs for source in sources))
+        sources = _sources(inputs.ingest(runner), info, store, options.append)
         settled = settle(sources, options.on_duplicate, compare_labels=False)
-        counts = count_input(sources, settled, ignore=_GOLD_REJECTS)
+        counts = count_input(sources, settled, ignore=GOLD_REJECTS)
         _refuse_shrinking(store, counts, options.allow_shrink)
 
         votes, missing = _plan(sources, settled, info, voter, options.parser, f"{out}/cache")
-        key = digest(
-            [(path.removeprefix(out), skip) for path, skip in votes],
-            [(source.key, source.generation) for source in sources],
-        )
+        names = [(path.removeprefix(out), skip) for path, skip in votes]
+        key = digest(names, [(source.key, source.generation) for source in sources])
         if store.latest and store.latest.key == key:
-            return (
-                store.latest.counts,
-                f"Nothing is new, so nothing was published. Release: {store.folder}",
-            )
+            return {}, f"Nothing is new, so nothing was published. Release: {store.folder}"
         if missing:
             find_vectors(options.model, info.vectors)  # once, before the workers need them
         runner.run("Extracting from shards", ["Parse", "Vote"], missing)
 
-        pointer = store.next_pointer()
-        folder = f"{out}/{pointer.release}"
-        parts = {
-            f"relations/part-{number:05}.parquet": tuple(votes[start : start + _SHARDS_IN_A_FILE])
-            for number, start in enumerate(range(0, len(votes), _SHARDS_IN_A_FILE))
-        }
-        try:
-            runner.run(
-                "Publishing",
-                ["Publish"],
-                [(PublishJob(part, f"{folder}/{name}"),) for name, part in parts.items()],
-            )
-            _write_rejects(sources, f"{folder}/rejects/part-00000.parquet")
-            new = [f"{folder}/{name}" for name in parts]
-            changes = write_changes(
-                store.relation_paths, new, f"{folder}/changes/part-00000.parquet"
-            )
-        except BaseException:
-            storage.delete_folder(folder)
-            raise
+        model = {"path": options.model, "digest": info.digest, "arch": info.arch}
+        settings = options.model_dump(
+            include={"on_duplicate", "rules", "hierarchy", *MentionOptions.model_fields}
+        )
+        draft = Release(
+            key=key,
+            model=model | {"members": len(info.members), "vote": voter.vote},
+            task=info.task,
+            parser=info.parser,
+            settings=settings,
+            counts=counts,
+            sources=sources,
+        )
+        release, folder = publish(store, draft, votes, runner)
 
-    counts["documents_extracted"] = 0
-    counts |= total(tables.read_notes(f"{folder}/{name}")["counts"] for name in parts)
-    counts |= changes
-    release = Release(
-        key=key,
-        created=datetime.now(UTC).isoformat(timespec="seconds"),
-        model={
-            "path": options.model,
-            "digest": info.digest,
-            "arch": info.arch,
-            "members": len(info.members),
-        },
-        task=info.task,
-        parser=info.parser,
-        settings={
-            "vote": voter.vote,
-            **options.model_dump(include={"on_duplicate", "rules", "hierarchy"}),
-        },
-        counts=counts,
-        relations=list(parts),
-        sources=sources,
-    )
-    store.publish(pointer, release)
-    return counts | {
-        "shards": len(votes),
-        "shards_reused": len(votes) - len(missing),
-    }, f"Release: {folder}"
+    shards = {"shards": len(votes), "shards_reused": len(votes) - len(missing)}
+    return release.counts | shards, f"Release: {folder}"
+
+
+def _sources(given: Sequence[Source], info: ModelInfo, store: Store, append: bool) -> list[Source]:
+    """Return the release's inputs, after checking that the model can work on them."""
+    require_parser(info.parser, given)
+    if any(source.shards for source in given):  # An update may hold deletions alone.
+        require_mentions(total(source.mention_types for source in given), info.task.type_pairs)
+    kept = [source.copy_to(store.root) if source.parsing else source for source in given]
+    sources = store.plan_sources(kept, append)
+    info.task.require_pairs(sum(source.without_pairs for source in sources))
+    return sources
 
 
 def _plan(
@@ -170,27 +128,15 @@ def _plan(
         # This fetches the parser's model if need be, before any worker starts on it.
         found = Parsing(parser=find_same_parser(info.parser, parser), type_pairs=parsing.type_pairs)
         missing = [(parse and replace(parse, parsing=found), vote) for parse, vote in missing]
-    return votes, list(missing)
+    return tuple(votes), list(missing)
 
 
 def _refuse_shrinking(store: Store, counts: dict[str, int], allowed: bool) -> None:
     lost = sum(counts[f"documents_{fate}"] for fate in ("superseded", "deleted", "rejected"))
-    now, before = (
-        counts["documents_read"] - lost,
-        store.latest.counts["documents_extracted"] if store.latest else 0,
-    )
+    now = counts["documents_read"] - lost
+    before = store.latest.counts["documents_extracted"] if store.latest else 0
     if now < 0.8 * before and not allowed:
         raise RelexError(
             f"The last release in {store.root} has {before:,} documents, and this one would have "
             f"{now:,}. If that is meant, give --allow-shrink."
         )
-
-
-def _write_rejects(sources: Sequence[Source], path: str) -> None:
-    kinds = [
-        kind for kind in total(source.rejects for source in sources) if kind not in _GOLD_REJECTS
-    ]
-    rejects = read_rejects(sources, kinds)
-    with tables.writing(path, tables.REJECTS) as writer:
-        while batch := list(islice(rejects, 50_000)):
-            writer.write_table(tables.from_rows(batch, tables.REJECTS))

@@ -26,8 +26,8 @@ def run(options: ParseOptions) -> None:
 def parse(options: ParseOptions) -> dict[str, int]:
     """Make `options.out` describe exactly these inputs, and return the counts."""
     out = options.out
-    if out in options.inputs or storage.exists(f"{out}/{Pointer.NAME}"):
-        raise UsageError(f"{out} is an input or a store. Give --out a folder of its own.")
+    if storage.exists(f"{out}/{Pointer.NAME}"):
+        raise UsageError(f"{out} is a store. Give --out a folder of its own.")
     inputs = Inputs(options.inputs, options, f"{out}/cache")
     type_pairs = tuple(sorted(set(options.pair))) or None
     with Runner(options.cores) as runner:

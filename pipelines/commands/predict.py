@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import orjson
 
@@ -14,17 +15,16 @@ from relex.formats.tagged import untag
 from relex.models.folder import ModelInfo
 from relex.task import Task
 
-from ..options import PredictOptions
+from ..options import ExtractOptions, PredictOptions
 from ..terminal import print_evidence, printable
+
+if TYPE_CHECKING:
+    from relex.models.model import Model
 
 
 def run(options: PredictOptions) -> None:
     document = _document(options, ModelInfo.load(options.model).task)
-    relations = list(
-        relex.load(
-            options.model, options.parser, options.vote, options.rules, options.hierarchy
-        ).extract([document])
-    )
+    relations = list(load_model(options).extract([document]))
     if options.as_json:
         for relation in relations:
             print(orjson.dumps(relation).decode())
@@ -32,6 +32,10 @@ def run(options: PredictOptions) -> None:
         print_relations(relations)
     else:
         print("No relation found.")
+
+
+def load_model(options: ExtractOptions | PredictOptions) -> "Model":
+    return relex.load(options.model, options.parser, options.vote, options.rules, options.hierarchy)
 
 
 def _document(options: PredictOptions, task: Task) -> Document:

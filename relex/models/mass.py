@@ -5,6 +5,7 @@ network is two `Side`s over shared embeddings: one reads the path, the other the
 """
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any, cast
 
 import numpy as np
@@ -118,10 +119,8 @@ class Side(nn.Module):
         lstms = {name: nn.LSTM(sizes[name], width) for name, width in widths.items() if width}
         token_width = sum(widths.values()) + sizes.get("characters", 0)
         if settings.channels == "concatenated":
-            lstms, token_width = (
-                {"all": nn.LSTM(sum(sizes.values()), sum(widths.values()))},
-                sum(widths.values()),
-            )
+            token_width = sum(widths.values())
+            lstms = {"all": nn.LSTM(sum(sizes.values()), token_width)}
         self.lstms = nn.ModuleDict(lstms)
         unit_width = 2 * token_width
         if embeddings.arc_size:
@@ -182,11 +181,9 @@ class Side(nn.Module):
                 dim=-1,
             )
 
-        return (
-            convolve(self.cnn, steps_at, units)
-            if self.settings.convolution
-            else steps_at(units.ends)
-        )
+        if self.settings.convolution:
+            return convolve(self.cnn, steps_at, units)
+        return steps_at(units.ends)
 
 
 class Mass(nn.Module):
@@ -209,20 +206,13 @@ class Mass(nn.Module):
             name: self.embeddings.disturb(rows)
             for name, rows in self.embeddings(paths.table).items()
         }
-        device, sides = self.embeddings.device, cast(Iterable[Side], self.sides)
-        if (
-            torch.is_inference_mode_enabled()
-            and device.type == "cpu"
-            and len(paths.lengths) >= _FEWEST_SHARING
-        ):
-            readings = zip(sides, paths.readings, strict=True)
-            pooled = torch.cat(
-                [side.infer(table, self.embeddings, each) for side, each in readings], dim=-1
-            )
+        device = self.embeddings.device
+        inferring = torch.is_inference_mode_enabled() and not self.training
+        if inferring and device.type == "cpu" and len(paths.lengths) >= _FEWEST_SHARING:
+            pooled = self._infer(paths, table)
         else:
-            pooled = self.dropout(
-                in_length_groups(lambda rows: self._read(paths, rows, table), paths.lengths, device)
-            )
+            read = partial(self._read, paths, table)
+            pooled = self.dropout(in_length_groups(read, paths.lengths, device))
         halves = pooled.chunk(2, dim=-1)
         directed = torch.stack(
             [head(half) for head, half in zip(self.directed, halves, strict=True)], dim=1
@@ -232,7 +222,13 @@ class Mass(nn.Module):
         )
         return Logits(directed, (self.settings.alpha, 1 - self.settings.alpha), undirected)
 
-    def _read(self, paths: Paths, rows: Ints, table: dict[str, Tensor]) -> Tensor:
+    def _infer(self, paths: Paths, table: dict[str, Tensor]) -> Tensor:
+        readings = zip(cast(Iterable[Side], self.sides), paths.readings, strict=True)
+        return torch.cat(
+            [side.infer(table, self.embeddings, each) for side, each in readings], dim=-1
+        )
+
+    def _read(self, paths: Paths, table: dict[str, Tensor], rows: Ints) -> Tensor:
         lengths = paths.lengths[rows]
         tokens, arcs = paths.tokens[rows, : lengths.max()], paths.arcs[rows, : lengths.max() - 1]
         readings = ((tokens, arcs), inverse(tokens, arcs, lengths))

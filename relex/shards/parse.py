@@ -53,6 +53,7 @@ class ParseJob:
                 for start, end in each.sentences
             ),
         }
+        notes = {"parser": self.parsing.parser.identity, "type_pairs": type_pairs, "counts": counts}
         if self.with_candidates:
             candidates = [
                 candidate_row(each.document.id, candidate)
@@ -60,8 +61,6 @@ class ParseJob:
                 for candidate in Candidates(each).of_types(type_pairs)
             ]
             counts["candidates"] = len(candidates)
-        notes = {"parser": self.parsing.parser.identity, "type_pairs": type_pairs, "counts": counts}
-        if self.with_candidates:
             tables.write(
                 self.candidates_path, tables.from_rows(candidates, tables.CANDIDATES), notes
             )

@@ -24,6 +24,8 @@ PRECISION = "float32"
 
 _ROW_GROUP = 100_000
 
+Votes = tuple[tuple[str, tuple[int, ...]], ...]  # each voted shard, with its superseded rows
+
 
 @dataclass(frozen=True)
 class Voter:
@@ -77,9 +79,9 @@ class VoteJob:
 
 @dataclass(frozen=True)
 class PublishJob:
-    """Joins voted shards, each without its superseded rows. The counts travel in the file."""
+    """Joins voted shards. The counts travel in the file."""
 
-    votes: tuple[tuple[str, tuple[int, ...]], ...]
+    votes: Votes
     path: str
 
     def run(self) -> None:

@@ -93,6 +93,13 @@ def test_a_folder_counts_the_files_that_it_skips(tmp_path):
     assert (len(documents), reject.kind) == (2000, "file")
 
 
+def test_a_glob_reads_the_folders_that_it_matches(tmp_path):
+    (tmp_path / "b").mkdir()
+    for name in ("a.txt", "b/c.txt"):
+        (tmp_path / name).write_text("Text.")
+    assert [document.id for document in read(tmp_path / "*")[0]] == ["a", "b/c"]
+
+
 def test_a_missing_input_is_a_bad_call(tmp_path):
     with pytest.raises(UsageError, match="no such file"):
         read(tmp_path / "*.jsonl")

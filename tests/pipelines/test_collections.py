@@ -154,7 +154,5 @@ def test_a_concept_model_trains_through_dictionaries_and_groups_mentions_without
 @needs_corpora
 def test_real_pubmed_files_settle_to_their_distinct_pmids(extract):
     summary = counts(extract(CORPORA / "pubmed/medline/*.xml.gz"))
-    assert summary["documents extracted"] + summary["documents deleted"] == pytest.approx(
-        2284 + 7, abs=7
-    )
+    assert summary["documents extracted"] == 2284 + 7  # The seven are books.
     assert (summary["documents read"], summary["documents rejected"]) == (2809 + 7, 0)

@@ -89,7 +89,7 @@ def fit_members(jobs: Sequence[MemberJob], cores: int, address: str | None) -> N
             min(len(jobs), cores, int(resources.get("CPU", 1)), gpus * _MEMBERS_ON_A_GPU or cores),
         )
         share = {"GPU": math.floor(100 / math.ceil(ranks / gpus)) / 100} if gpus else {}
-        log.info("Ray Train: %d workers on %s.", ranks, f"{gpus} GPUs" if gpus else "the CPU")
+        log.info("Ray Train workers: %d. GPUs: %d.", ranks, gpus)
         queue = Queue(actor_options={"num_cpus": 0, "max_restarts": -1, "max_task_retries": -1})
         # Members share no gradients, so no torch process group is set up.
         trainer = DataParallelTrainer(

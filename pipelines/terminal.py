@@ -2,6 +2,7 @@
 
 import logging
 import re
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -15,8 +16,14 @@ log = logging.getLogger("relex")
 _LOG_LINE_SECONDS = 15
 
 
+class _Lines(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # Standard error is looked up each time, since a bar replaces it to keep lines above itself.
+        print(record.getMessage(), file=sys.stderr, flush=True)
+
+
 def show_log() -> None:
-    log.handlers = [logging.StreamHandler()]
+    log.handlers = [_Lines()]
     log.setLevel(logging.INFO)
     log.propagate = False
 

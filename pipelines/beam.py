@@ -10,6 +10,7 @@ from concurrent.futures import Executor
 from typing import Any
 
 from dask.callbacks import Callback
+from dask.local import SynchronousExecutor
 
 from .runner import Steps
 
@@ -52,11 +53,12 @@ class _SchedulerRunner(DaskRunner):
                 if not steps:
                     self._finish(number)
 
+        # The "processes" scheduler pickles each task, which this process needs too: Beam's tasks
+        # share a list of outputs, and without a copy each would repeat those of all before it.
         with Callback(posttask=after_task):
-            if self._pool is None:
-                bag.compute(scheduler="synchronous")
-            else:
-                bag.compute(scheduler="processes", pool=self._pool, chunksize=1)
+            bag.compute(
+                scheduler="processes", pool=self._pool or SynchronousExecutor(), chunksize=1
+            )
         return PipelineResult(PipelineState.DONE)
 
 

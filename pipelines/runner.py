@@ -1,5 +1,6 @@
 """Runs Beam stages in this process, or on one pool of processes that outlives each pipeline."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -27,7 +28,13 @@ class Job(Protocol):
 Steps = tuple[Job | None, ...]
 
 
+def _collect_garbage_rarely() -> None:
+    """Loading a parser and reading shards make millions of objects, and hardly any cycles."""
+    gc.set_threshold(100_000)
+
+
 def _start_worker() -> None:
+    _collect_garbage_rarely()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the driver's to handle.
     show_log()
     import_module(".beam", __package__)  # before a task imports Beam with its warnings on
@@ -46,6 +53,7 @@ class Runner:
         self._pool: ProcessPoolExecutor | None = None
 
     def __enter__(self) -> Self:
+        _collect_garbage_rarely()
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -43,6 +43,12 @@ def test_a_single_shard_runs_in_this_process(tmp_path):
     assert notes(tmp_path) == {"a": [str(os.getpid())]}
 
 
+def test_one_worker_runs_every_step_once(tmp_path):
+    with Runner(1) as runner:
+        runner.run("many", ["A", "B"], [(Probe(tmp_path / name),) * 2 for name in "abc"])
+    assert notes(tmp_path) == {name: [str(os.getpid())] * 2 for name in "abc"}
+
+
 def test_a_workers_error_arrives_as_it_was_raised(tmp_path):
     with Runner(2) as runner, pytest.raises(RelexError) as caught:
         runner.run("fail", ["A"], [(Probe(tmp_path / name, fails=True),) for name in "ab"])

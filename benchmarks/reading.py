@@ -62,6 +62,15 @@ def write_large(path: Path, size: int) -> None:
 
 
 def main(scratch: Path) -> None:
+    # First, since a child's peak memory is never below its parent's at the start.
+    for size in (30_000, 300_000):
+        write_large(scratch / "large.xml.gz", size)
+        cost = measure(sys.executable, __file__, scratch / "large.xml.gz", scratch / str(size))
+        print(
+            f"{size:,} citations in one file to shards: {cost.cpu_seconds:.1f} CPU s, "
+            f"{cost.peak_megabytes:.0f} MB at the peak"
+        )
+
     def read() -> list[relex.Document]:
         return [document for path in FILES for document in relex.read(path)]
 
@@ -73,14 +82,6 @@ def main(scratch: Path) -> None:
     sources.tag([])
     print(f"loading both dictionaries: {time.process_time() - started:.1f} s")
     print(f"tagging: {rate(lambda: len(sources.tag(abstracts)))} abstracts per CPU second")
-
-    for size in (30_000, 300_000):
-        write_large(scratch / "large.xml.gz", size)
-        cost = measure(sys.executable, __file__, scratch / "large.xml.gz", scratch / str(size))
-        print(
-            f"{size:,} citations in one file to shards: {cost.cpu_seconds:.1f} CPU s, "
-            f"{cost.peak_megabytes:.0f} MB at the peak"
-        )
 
 
 if __name__ == "__main__":
